@@ -7,9 +7,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.timing import Row, against_frangi, samples
 from vesseltrace import analyze
-from vesseltrace.data.fov import find_fov
 from vesseltrace.data.images import read_photograph
-from vesseltrace.measures.retina import measure
+from vesseltrace.landmarks.fov import find_fov
 
 
 def whole(path: Path, folder: str) -> None:
@@ -27,7 +26,6 @@ def rows() -> Iterator[Row]:
             for part, work in {
                 "reading": partial(read_photograph, path),
                 "FOV": partial(find_fov, result.photograph),
-                "measurements": partial(measure, result.segmentation, result.tracing),
                 "writing": partial(result.save, folder),
             }.items():
                 yield against_frangi(f"{name}: {part}", work)

@@ -8,23 +8,23 @@ import numpy as np
 from benchmarks.timing import Row, against_frangi, eye, samples
 from vesseltrace import load_model
 from vesseltrace.data.loading import load_label
-from vesseltrace.segmentation.base import Segmentation
+from vesseltrace.eye.segmentation import Segmentation
+from vesseltrace.landmarks.locate import locate
 from vesseltrace.tracing.layered_tracer import Options, layered_graph, trace_layers
 from vesseltrace.tracing.potts_tracer import trace_potts
-from vesseltrace.tracing.tracers import Scene, trace
+from vesseltrace.tracing.tracers import trace
 
 
 def rows() -> Iterator[Row]:
     photograph, fov = eye()
     label = load_label(samples("DRIVE")[4])
     found = load_model("general").segment(photograph, fov)
+    full = locate(found.frame.to_working(photograph), found).disc
     yield against_frangi(
-        "paper's tracer, with the disc, widths and tree image",
-        lambda: trace(Scene.of(photograph, Segmentation.from_mask(label, fov))),
-        "<= 0.15",
+        "paper's tracer", lambda: trace(Segmentation.from_mask(label, fov), full), "<= 0.15"
     )
-    yield against_frangi("layered tracer, likewise", lambda: trace(Scene.of(photograph, found)))
-    disc = Scene.of(photograph, found).disc
+    yield against_frangi("layered tracer", lambda: trace(found, full))
+    disc = full.to_working(found.frame)
     for copies in (1, 10):
         probability, kinds = (
             np.tile(found.probability, (1, copies)),

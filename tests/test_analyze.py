@@ -13,9 +13,9 @@ from dicom_files import PATIENT, write_dicom
 from runs import save, vesseltrace
 
 from vesseltrace import InputError, analyze, analyze_files
-from vesseltrace.analysis.inputs import Input
-from vesseltrace.analysis.plan import Task
-from vesseltrace.analysis.summary import write_summary
+from vesseltrace.study.inputs import Input
+from vesseltrace.study.plan import Task
+from vesseltrace.study.summary import write_summary
 
 HOSTILE = "=1+1 <img src=x onerror=alert(1)> #%é"
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from runs import ROOT
 
-from vesseltrace.pipeline.code_hash import code_hash
+from vesseltrace.code_hash import code_hash
 
 STEPS = {
     "gabor": (

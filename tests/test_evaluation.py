@@ -9,7 +9,7 @@ from vesseltrace.evaluation.connectivity import connectivity_scores
 from vesseltrace.evaluation.pixels import overlap_scores, roc
 from vesseltrace.evaluation.statistics import agreement, paired_comparison
 from vesseltrace.evaluation.trees import reference_trees
-from vesseltrace.tracing.forest import Disc
+from vesseltrace.eye.landmarks import Disc
 
 
 def test_scores_equal_scikit_learn():
@@ -57,7 +57,9 @@ def test_icc_counts_a_constant_offset_against_agreement():
 
 
 def test_trees_from_artery_vein_labels_are_the_drawn_trees(eye):
-    derived = reference_trees(eye.artery_vein, Disc(*eye.disc), scale=0.6)
+    derived = reference_trees(
+        eye.artery_vein, Disc(eye.disc[1], eye.disc[0], eye.disc[2]), scale=0.6
+    )
     both = (derived > 0) & (eye.trees > 0)
     assert both.sum() > 0.98 * np.count_nonzero(eye.trees)
     assert metrics.adjusted_rand_score(derived[both], eye.trees[both]) > 0.99

@@ -8,11 +8,11 @@ from dicom_files import write_dicom
 from PIL import Image
 from runs import save
 
-from vesseltrace.data.fov import find_fov, fov_diameter
-from vesseltrace.data.frame import Frame
 from vesseltrace.data.images import as_photograph, read_mask, read_photograph
 from vesseltrace.data.layouts import recognise
 from vesseltrace.errors import InputError
+from vesseltrace.eye.frame import Frame, fov_diameter
+from vesseltrace.landmarks.fov import find_fov
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from runs import ROOT, configured
 
 import vesseltrace as api
 from vesseltrace.data.synthetic import draw_eye
-from vesseltrace.reporting.graph_files import graph_json
+from vesseltrace.export.graph_files import graph_json
 
 VERSIONS = sorted((ROOT / "tests/stored").iterdir())
 each_version = pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)

@@ -5,27 +5,34 @@ import numpy as np
 import pytest
 from drawing import draw, line, round_fov
 
+from vesseltrace.analysis.stages import full_size, predict
 from vesseltrace.data.images import read_mask
 from vesseltrace.data.layouts import recognise
 from vesseltrace.data.loading import load_photograph
 from vesseltrace.evaluation.trees import score_trees
-from vesseltrace.reporting.graph_files import graph_json, read_graph, swc
-from vesseltrace.segmentation.base import Segmentation
+from vesseltrace.export.graph_files import graph_json, read_graph, swc
+from vesseltrace.eye.landmarks import Disc
+from vesseltrace.eye.segmentation import Segmentation
+from vesseltrace.landmarks.disc import find_disc
 from vesseltrace.segmentation.models import load_model
-from vesseltrace.tracing.disc import find_disc
-from vesseltrace.tracing.forest import Disc
 from vesseltrace.tracing.layered_tracer import Options
-from vesseltrace.tracing.tracers import LayeredTracer, PottsTracer, Scene, trace
+from vesseltrace.tracing.tracers import LayeredTracer, PottsTracer, trace
 
 FOV, DISC = round_fov(), Disc(y=270, x=80, radius=40)
 GREY = np.full((540, 540, 3), 128, np.uint8)
 ARTERY, VEIN = 1, 2
 
 
+def tracing_of(photograph, found, disc=None, tracer=None):
+    prediction = predict(photograph, found)
+    forest = trace(prediction.segmentation, disc or prediction.landmarks.disc, tracer)
+    return full_size(prediction, forest)
+
+
 def traced(arteries, veins=(), tracer=None):
     kinds = np.dstack([draw(FOV.shape, *((v, 5) for v in layer)) for layer in (arteries, veins)])
     found = Segmentation.from_mask(kinds.any(axis=2), FOV, kinds)
-    return trace(Scene.of(GREY, found, DISC), tracer)
+    return tracing_of(GREY, found, DISC, tracer)
 
 
 def at(image, points):
@@ -96,8 +103,7 @@ def test_degenerate_masks(case, tracer, tmp_path):
 
 def test_the_layered_tracer_returns_the_drawn_forest(eye):
     vessels = eye.artery_vein.any(axis=2)
-    scene = Scene.of(eye.photograph, Segmentation.from_mask(vessels, eye.fov, eye.artery_vein))
-    result = trace(scene)
+    result = tracing_of(eye.photograph, Segmentation.from_mask(vessels, eye.fov, eye.artery_vein))
     counts = score_trees(result, vessels, eye.trees, eye.artery_vein, scale=0.6).counts
     assert counts.right_tree > 0.95 * counts.centreline
     graph = networkx.node_link_graph(json.loads(graph_json(result.forest)))
@@ -126,7 +132,7 @@ def test_every_drive_disc_is_found(real_data):
     model = load_model("general")
     for sample in recognise(real_data / "DRIVE").samples:
         photograph, fov = load_photograph(sample)
-        disc = trace(Scene.of(photograph, model.segment(photograph, fov))).forest.disc
+        disc = predict(photograph, model.segment(photograph, fov)).landmarks.disc
         true = np.argwhere(read_mask(real_data / "DRIVE_DISC" / f"{sample.name}.png"))
         radius = np.sqrt(len(true) / np.pi)
         assert disc.distance(true.mean(axis=0)) <= radius, sample.name

@@ -80,7 +80,7 @@ def _positive(text: str) -> int:
 def _analyze(options: argparse.Namespace) -> int:
     if options.jobs:
         limit_threads(1)
-    from vesseltrace.analysis.batch import analyze_files
+    from vesseltrace.study.batch import analyze_files
 
     counts = analyze_files(
         options.paths,

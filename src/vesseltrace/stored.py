@@ -1,6 +1,8 @@
-"""Dataclasses as JSON files that name their format and its version."""
+"""JSON that names its format and that format's version. All of it is read here."""
 
 import json
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,16 +10,29 @@ from pydantic import TypeAdapter, ValidationError
 
 from vesseltrace.errors import InputError
 
-VERSION = 1
+Document = dict[str, Any]
 Stored = TypeVar("Stored")
+PREFIX = "vesseltrace."
+
+# For each format, the steps from version 1 to 2, from 2 to 3, and so on. So a format's version is
+# one more than its steps. Each released version has a sample in tests/stored.
+MIGRATIONS: dict[str, list[Callable[[Document], Document]]] = {}
 
 
-def header(kind: str) -> dict[str, Any]:
-    return {"format": f"vesseltrace.{kind}", "version": VERSION}
+class NewerFormat(InputError):
+    """The file is whole and is ours, so it must be neither replaced nor taken for a user's."""
+
+
+def version(kind: str) -> int:
+    return 1 + len(MIGRATIONS.get(kind, ()))
+
+
+def header(kind: str) -> Document:
+    return {"format": PREFIX + kind, "version": version(kind)}
 
 
 def to_json(value: object) -> str:
-    content = TypeAdapter(type(value)).dump_python(value, mode="json")
+    content = _adapter(type(value)).dump_python(value, mode="json")
     return json.dumps(header(type(value).__name__) | content, indent=1) + "\n"
 
 
@@ -25,26 +40,35 @@ def save(value: object, path: Path) -> None:
     path.write_text(to_json(value), encoding="utf-8")
 
 
-def read_document(path: Path, text: str | None = None) -> tuple[str, dict[str, Any]]:
-    """The kind and content of a file, or of `text` taken from it."""
+def read_document(path: Path, text: str | bytes | None = None) -> tuple[str, Document]:
+    """The kind of a file, or of `text` taken from it, and its content in today's version."""
     try:
         content = json.loads(path.read_bytes() if text is None else text)
-        kind, version = content["format"].removeprefix("vesseltrace."), int(content["version"])
+        kind, found = content["format"].split(PREFIX)[1], int(content["version"])
+        for migrate in MIGRATIONS.get(kind, [])[found - 1 :]:
+            content = migrate(content)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(f"{path}: not a file that vesseltrace wrote, or damaged") from None
-    if version > VERSION:
-        raise InputError(f"{path}: format version {version} needs a newer vesseltrace")
+    if found > version(kind):
+        raise NewerFormat(f"{path}: format version {found} needs a newer vesseltrace")
     return kind, content
 
 
-def load(kind: type[Stored], path: Path, text: str | None = None) -> Stored:
+def load(kind: type[Stored], path: Path, text: str | bytes | None = None) -> Stored:
     found, content = read_document(path, text)
     if found != kind.__name__:
         raise InputError(f"{path}: holds a {found}, not a {kind.__name__}")
     try:
-        return TypeAdapter(kind).validate_python(content)
+        return _adapter(kind).validate_python(content)
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+
+
+def _new_adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(_new_adapter)  # making one takes milliseconds

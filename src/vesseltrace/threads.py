@@ -3,7 +3,7 @@
 import os
 
 VARIABLES = (
-    "OMP_NUM_THREADS",  # also read for ONNX Runtime, in segmentation.network
+    "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
@@ -16,3 +16,10 @@ VARIABLES = (
 def limit_threads(count: int) -> None:
     """Call before the libraries are imported. Child processes inherit the limit."""
     os.environ.update(dict.fromkeys(VARIABLES, str(count)))
+
+
+def thread_count() -> int:
+    """The limit that was set, or else the cores that this process may use."""
+    from loky import cpu_count
+
+    return int(os.environ.get("OMP_NUM_THREADS", "").split(",")[0] or cpu_count())

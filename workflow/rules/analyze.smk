@@ -1,7 +1,7 @@
 from functools import cache
 
-from vesseltrace.analysis.inputs import find_inputs
-from vesseltrace.analysis.plan import package_digest
+from vesseltrace.study.inputs import find_inputs
+from vesseltrace.study.plan import package_digest
 from vesseltrace.files import digest
 from vesseltrace.pipeline.run import plain_errors
 from vesseltrace.segmentation.models import SHIPPED, model_path
@@ -79,7 +79,7 @@ rule merge_analysis:
     resources:
         **needs(mb=(350, 0.003), seconds=(5, 0.002), size=lambda w: study()[0]),
     params:
-        **step("analyze.merge", reads=templates("index.html")),
+        **step("analyze.merge", reads=templates("study/index.html")),
     shell:
         STEP
 
@@ -95,7 +95,7 @@ rule analyze_example:
         **step(
             "analyze.example",
             lambda w: {"state": digest([model_path("general")])},
-            reads=templates("index.html"),
+            reads=templates("study/index.html"),
         ),
     shell:
         STEP

@@ -2,7 +2,7 @@ import json
 import sys
 
 from vesseltrace.learning.candidates import Candidate
-from vesseltrace.pipeline.code_hash import code_hash
+from vesseltrace.code_hash import code_hash
 from vesseltrace.pipeline.terminal import Progress, print_headline
 from vesseltrace.pipeline.jobs import ByContent, needs, step, templates
 from vesseltrace.pipeline.run import DEMO_FOLDER, only_labels

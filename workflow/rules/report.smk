@@ -156,6 +156,6 @@ rule write_report:
     resources:
         **SMALL,
     params:
-        **step("report.write", report_settings, reads=templates("report.html")),
+        **step("report.write", report_settings, reads=templates("reporting/report.html")),
     shell:
         STEP

@@ -1,1 +1,1 @@
-"""Analysing anyone's photographs with a trained model."""
+"""One photograph through the three stages: predict, trace and measure."""

@@ -1,6 +1,6 @@
 """One photograph, from pixels to measurements."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -8,20 +8,24 @@ from typing import Literal
 
 import numpy as np
 
-from vesseltrace.analysis.quality import Signs, check_picture, check_result
+from vesseltrace.analysis.stages import measure_eye, predict
 from vesseltrace.arrays import Array, Mask, Photograph
-from vesseltrace.data.fov import find_fov
 from vesseltrace.data.images import artery_vein_of, as_photograph, mask_of, read_photograph
 from vesseltrace.errors import InputError
+from vesseltrace.export.image_folder import write_image_folder
+from vesseltrace.export.pictures import preview, write_picture
+from vesseltrace.export.spreadsheet import write_csv
+from vesseltrace.eye.forest import Tracing
+from vesseltrace.eye.landmarks import Disc
+from vesseltrace.eye.segmentation import Segmentation
+from vesseltrace.eye.state import Eye
 from vesseltrace.files import atomic
-from vesseltrace.measures.retina import Measurements, measure
-from vesseltrace.reporting.image_folder import write_image_folder
-from vesseltrace.reporting.pictures import preview, write_picture
-from vesseltrace.reporting.spreadsheet import write_csv
-from vesseltrace.segmentation.base import Segmentation, Segmenter
+from vesseltrace.landmarks.fov import find_fov
+from vesseltrace.measures.retina import Measurements
+from vesseltrace.quality.picture import check_picture
+from vesseltrace.segmentation.base import Segmenter
 from vesseltrace.segmentation.models import load_model, model_path
-from vesseltrace.tracing.forest import Disc
-from vesseltrace.tracing.tracers import Scene, Tracing, trace
+from vesseltrace.tracing.tracers import trace
 
 Source = str | PathLike[str] | Array
 
@@ -54,7 +58,7 @@ class Analysis:
         names = write_image_folder(self.photograph, self.segmentation, self.tracing, folder)
         with atomic(folder / "preview.jpg") as partial:
             write_picture(preview(self.photograph), partial)
-        tables = {"trees.csv": self.measurements.trees, "segments.csv": self.measurements.segments}
+        tables = {f"{name}.csv": rows for name, rows in self.measurements.tables().items()}
         for name, rows in tables.items():
             with atomic(folder / name) as partial:
                 write_csv(list(rows[0]) if rows else ["tree"], rows, partial)
@@ -84,7 +88,8 @@ def analyze(
     if not inside.any():
         raise InputError(f"{_name(fov)}: the FOV mask is empty")
     own_mask = vessels is not None or artery_vein is not None
-    warnings = [] if own_mask else check_picture(photograph, inside)
+    if not own_mask:
+        check_picture(photograph, inside)
 
     if artery_vein is not None:
         kinds = _mask(artery_vein, photograph, layered=True)
@@ -96,27 +101,13 @@ def analyze(
         found = Segmentation.from_mask(_mask(vessels, photograph), inside)
     else:
         found = _segmenter(model).segment(photograph, inside)
-    scene = _scene(photograph, found, disc)
-    tracing = trace(scene)
-    signs = Signs.of(scene, tracing.forest)
-    warnings += check_result(signs, own_mask)
-    measurements = measure(found, tracing, um_per_pixel, signs.doubtful_disc)
-    return Analysis(photograph, found, tracing, measurements, tuple(warnings))
-
-
-def _scene(
-    photograph: Photograph, found: Segmentation, disc: Disc | tuple[float, float] | None
-) -> Scene:
-    if disc is None:
-        return Scene.of(photograph, found)
-    given = disc if isinstance(disc, Disc) else Disc(x=disc[0], y=disc[1], radius=1.0)
-    height, width = found.fov.shape
-    if not (-given.radius <= given.x <= width + given.radius and given.radius > 0) or not (
-        -given.radius <= given.y <= height + given.radius and 2 * given.radius < max(height, width)
-    ):
-        raise InputError(f"the disc at x {given.x:g}, y {given.y:g} does not fit {width}x{height}")
-    scene = Scene.of(photograph, found, given)
-    return scene if isinstance(disc, Disc) else scene.with_fitted_radius()
+    prediction = predict(photograph, found, None if isinstance(disc, Disc) else disc)
+    found, landmarks = prediction.segmentation, prediction.landmarks
+    if isinstance(disc, Disc):
+        landmarks = replace(landmarks, disc=disc)
+    eye = Eye(prediction, trace(found, landmarks.disc))
+    tracing, assessment, measurements = measure_eye(eye, landmarks, um_per_pixel)
+    return Analysis(photograph, found, tracing, measurements, assessment.warnings)
 
 
 def _segmenter(model: str | Path | Segmenter) -> Segmenter:

@@ -1,10 +1,10 @@
 """Reading a sample's files."""
 
 from vesseltrace.arrays import Mask, Photograph
-from vesseltrace.data.fov import find_fov
 from vesseltrace.data.images import read_mask, read_photograph
 from vesseltrace.data.samples import Sample
 from vesseltrace.errors import InputError
+from vesseltrace.landmarks.fov import find_fov
 
 
 def load_photograph(sample: Sample) -> tuple[Photograph, Mask]:

@@ -9,9 +9,9 @@ from scipy.spatial import KDTree
 
 from vesseltrace.arrays import Array, Mask
 from vesseltrace.evaluation.results import TreeCounts
-from vesseltrace.tracing.forest import Disc
+from vesseltrace.eye.forest import Tracing
+from vesseltrace.eye.landmarks import Disc
 from vesseltrace.tracing.skeleton import thin
-from vesseltrace.tracing.tracers import Tracing
 
 TOLERANCE, MIN_TREE_AREA = 3, 20  # at DRIVE's scale
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask, Photograph
-from vesseltrace.data.frame import Frame
+from vesseltrace.eye.frame import Frame
 from vesseltrace.jit import compiled
 
 RIM = 5  # the FOV's outermost pixels are darkened by the aperture; chosen on training images

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from vesseltrace.arrays import Array
 from vesseltrace.errors import InputError
 from vesseltrace.evaluation.results import PixelScores, TracingScores
+from vesseltrace.eye.forest import Forest
 from vesseltrace.features.registry import channel_names
 from vesseltrace.learning.crf_training import CandidateResult
 from vesseltrace.learning.searches import Round
@@ -17,8 +18,6 @@ from vesseltrace.reporting import figures, selection_tables, tracing_tables
 from vesseltrace.segmentation.crf import CrfModel
 from vesseltrace.segmentation.high_recall import HighRecallModel
 from vesseltrace.segmentation.network import Network
-from vesseltrace.tracing.forest import Forest
-from vesseltrace.tracing.links import CUES
 
 Description = tuple[str, Figure | None]
 
@@ -77,10 +76,7 @@ def describe(artifact: Any, path: Path, image: str | None = None) -> Description
             text = f"{artifact.output} trained on {artifact.trained_on}\n{artifact.merge}"
             return f"{text}\n{len(artifact.vessel.weights)} Gaussians a class", None
         case Network():
-            settings = vars(artifact.model).copy()
-            links = dict(zip(CUES, settings.pop("link_weights"), strict=False))
-            text = f"Network of {len(artifact.onnx) / 1e6:.1f} MB\n{settings}"
-            return f"{text}\nJunction model:\n{pd.Series(links).to_string()}", None
+            return f"Network of {len(artifact.onnx) / 1e6:.1f} MB\n{artifact.model}", None
         case pd.DataFrame():
             return _text(artifact), None
         case str():

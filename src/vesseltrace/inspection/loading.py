@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 
 from vesseltrace import stored
-from vesseltrace.analysis.records import RECORD, Record
 from vesseltrace.data.images import read_photograph
 from vesseltrace.data.layouts import IMAGE_ENDING
 from vesseltrace.errors import InputError
 from vesseltrace.evaluation.results import PixelScores, TracingScores
+from vesseltrace.export.graph_files import read_graph
 from vesseltrace.learning.crf_training import CandidateResult
 from vesseltrace.learning.searches import Round, Target
-from vesseltrace.reporting.graph_files import read_graph
 from vesseltrace.reporting.job_records import job_records
 from vesseltrace.segmentation.crf import CrfModel
 from vesseltrace.segmentation.high_recall import HighRecallModel
 from vesseltrace.segmentation.network import Network
+from vesseltrace.study.records import RECORD, Record
 
 DOCUMENTS = (
     CandidateResult,

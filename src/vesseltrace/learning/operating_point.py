@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask, Photograph
-from vesseltrace.data.frame import Frame
+from vesseltrace.eye.frame import Frame
 from vesseltrace.segmentation.network import Network, at_threshold
 
 THRESHOLDS = np.round(np.arange(0.1, 0.71, 0.025), 3)

@@ -6,12 +6,14 @@ from math import hypot
 import numpy as np
 
 from vesseltrace.arrays import Mask
+from vesseltrace.eye.forest import Forest
+from vesseltrace.eye.kinds import Kind
+from vesseltrace.eye.landmarks import Disc
 from vesseltrace.measures import curves
 from vesseltrace.measures.values import Missing, Value
-from vesseltrace.tracing.forest import KINDS, Disc, Forest, Kind
 
 ZONES = {"b": (2.0, 3.0), "c": (2.0, 5.0)}  # disc radii from its centre
-BRANCHING = {"artery": 0.88, "vein": 0.95}
+BRANCHING = {Kind.ARTERY: 0.88, Kind.VEIN: 0.95}
 LARGEST, FEWEST = 6, 3
 MIN_VISIBLE = 0.4
 MIN_SPAN = 0.25  # disc radii that a vessel must run within the zone
@@ -34,7 +36,7 @@ def zone_measures(forest: Forest, fov: Mask, zone: str, obstacle: str | None) ->
         obstacle = obstacle or f"under {MIN_VISIBLE:.0%} of zone {zone.upper()} is in the picture"
     values: dict[str, Value] = {f"zone_{zone}_visible_fraction": visible}
     equivalents: list[Value] = []
-    for kind, name in zip(KINDS, ("crae", "crve"), strict=True):
+    for kind, name in zip(Kind, ("crae", "crve"), strict=True):
         calibres = _trunk_calibres(forest, kind, ZONES[zone])
         if obstacle or len(calibres) < FEWEST:
             few = f"fewer than {FEWEST} {kind} trunks in zone {zone.upper()}"

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vesseltrace.data.frame import DRIVE_DIAMETER
+from vesseltrace.eye.doubts import Basis, Doubts
+from vesseltrace.eye.forest import Tracing
+from vesseltrace.eye.frame import DRIVE_DIAMETER
+from vesseltrace.eye.kinds import Kind
+from vesseltrace.eye.landmarks import Landmarks
+from vesseltrace.eye.state import Prediction
 from vesseltrace.measures.equivalents import ZONES, zone_measures
 from vesseltrace.measures.fractal import fractal_dimension
 from vesseltrace.measures.segments import measure_segments, summarise
 from vesseltrace.measures.values import Missing, Row, Value, as_row
-from vesseltrace.segmentation.base import Segmentation
-from vesseltrace.tracing.tracers import Tracing
 
 NO_KINDS = "arteries and veins are not told apart by this model or mask"
 
@@ -23,14 +26,20 @@ class Measurements:
     trees: list[Row]
     segments: list[Row]
 
+    def tables(self) -> dict[str, list[Row]]:
+        """Those that a photograph's folder holds, by name."""
+        return {"trees": self.trees, "segments": self.segments}
+
 
 def measure(
-    found: Segmentation,
+    prediction: Prediction,
     tracing: Tracing,
-    um_per_pixel: float | None = None,
-    doubtful_disc: bool = False,
+    landmarks: Landmarks,
+    um_per_pixel: float | None,
+    doubts: Doubts,
 ) -> Measurements:
-    forest, disc, frame = tracing.forest, tracing.forest.disc, found.frame
+    found = prediction.segmentation
+    forest, disc, frame = tracing.forest, landmarks.disc, found.frame
     diameter = frame.diameter * frame.pixel_size
     measured = list(
         zip(forest.segments, measure_segments(forest, diameter / DRIVE_DIAMETER), strict=True)
@@ -43,9 +52,9 @@ def measure(
         "disc_radius_px": float(disc.radius),
         "disc_confidence": disc.confidence,
     }
-    for name, kind, code in (("vessel", None, 0), ("artery", "artery", 1), ("vein", "vein", 2)):
-        kinds = tracing.kinds
-        mask = found.vessels if kinds is None or not code else kinds & code > 0
+    for kind in (None, *Kind):
+        name, kinds = kind or "vessel", tracing.kinds
+        mask = found.vessels if kinds is None or not kind else kinds & kind.code > 0
         values: dict[str, Value] = {
             "density_fraction": float(np.count_nonzero(mask) / np.count_nonzero(found.fov)),
             "fractal_dimension": fractal_dimension(mask[frame.window]),
@@ -54,9 +63,7 @@ def measure(
         values |= summarise([own for segment, own in measured if kind in (None, segment.kind)])
         for column, value in values.items():
             image[f"{name}_{column}"] = Missing(NO_KINDS) if kind and kinds is None else value
-    obstacle = (
-        NO_KINDS if tracing.kinds is None else "the disc is doubtful" if doubtful_disc else None
-    )
+    obstacle = NO_KINDS if tracing.kinds is None else doubts.get(Basis.DISC)
     for zone in ZONES:
         image |= zone_measures(forest, found.fov, zone, obstacle)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vesseltrace.eye.forest import Forest, Segment
 from vesseltrace.measures import curves
 from vesseltrace.measures.values import Missing, Value, weighted_mean, weighted_median
-from vesseltrace.tracing.forest import Forest, Segment
 
 HEADING_STEP = 4.0  # pixels at DRIVE's scale
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from vesseltrace.code_hash import Reference, code_hash
 from vesseltrace.data.samples import Sample
 from vesseltrace.files import checksum, digest
-from vesseltrace.pipeline.code_hash import Reference, code_hash
 
 Wildcards = Any
 HEADROOM = 1.5  # on measured memory
@@ -72,8 +72,8 @@ def step(
 
 
 def templates(page: str) -> list[Path]:
-    folder = Path(__file__).parents[1] / "reporting" / "templates"
-    return [folder / page, folder / "base.css"]
+    package = Path(__file__).parents[1]
+    return [package / page, package / "export" / "base.css"]
 
 
 def needs(

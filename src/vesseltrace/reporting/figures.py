@@ -14,9 +14,9 @@ from vesseltrace.arrays import Array
 from vesseltrace.crf.fit import Fit
 from vesseltrace.evaluation.pixels import FALSE_POSITIVE_RATES
 from vesseltrace.evaluation.results import PixelScores
+from vesseltrace.eye.forest import Forest
 from vesseltrace.learning.candidates import Trial
 from vesseltrace.learning.searches import Round, cost
-from vesseltrace.tracing.forest import Forest
 
 OBSERVER = "second_observer"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from vesseltrace.reporting.spreadsheet import write_csv
+from vesseltrace.export.spreadsheet import write_csv
 
 
 @dataclass(frozen=True)

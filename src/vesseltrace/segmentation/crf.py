@@ -13,10 +13,11 @@ from vesseltrace.arrays import Array, Mask, Photograph
 from vesseltrace.crf.energy import Engine, Field, flatten, make_pairwise, split_weights
 from vesseltrace.crf.fit import Fit
 from vesseltrace.crf.pairwise import Kernels
-from vesseltrace.data.frame import Frame
+from vesseltrace.eye.frame import Frame
+from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.features.preprocess import Preprocessing, preprocess
 from vesseltrace.features.registry import NETWORK, channel_names, compute_family
-from vesseltrace.segmentation.base import Segmentation, sigmoid
+from vesseltrace.segmentation.base import sigmoid
 from vesseltrace.segmentation.network import Network
 
 MAX_DEVIATIONS = 8  # bounds the depth of the bilateral grid
@@ -107,4 +108,4 @@ class PreparedCrf:
         if self.network is None or self.network.kinds is None:
             return Segmentation(self.frame, self.fov, probability)
         kinds = cv2.resize(self.network.kinds, self.frame.shape[::-1])
-        return Segmentation(self.frame, self.fov, probability, kinds, self.network.link_weights)
+        return Segmentation(self.frame, self.fov, probability, kinds)

@@ -8,11 +8,12 @@ import numpy as np
 
 from vesseltrace.arrays import Array, Mask, Photograph
 from vesseltrace.crf.energy import flatten
+from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.features.families import gabor, intensity
 from vesseltrace.features.preprocess import Preprocessing, extend_fov, preprocess
 from vesseltrace.features.registry import standardise
 from vesseltrace.morphology import touching, without_small_holes, without_small_objects
-from vesseltrace.segmentation.base import Segmentation, ranked_around
+from vesseltrace.segmentation.base import ranked_around
 
 B3_SPLINE = np.array([1, 4, 6, 4, 1], np.float32) / 16
 DARKEST_SHARE, MIN_OBJECT, MIN_HOLE = 0.15, 75, 20  # Bankhead et al.'s settings for DRIVE

@@ -1,6 +1,5 @@
 """Applying a trained network through ONNX Runtime."""
 
-import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +9,11 @@ import numpy as np
 
 from vesseltrace import stored
 from vesseltrace.arrays import Array, Mask, Photograph
-from vesseltrace.data.frame import Frame
 from vesseltrace.errors import InputError
-from vesseltrace.segmentation.base import Segmentation, sigmoid
+from vesseltrace.eye.frame import Frame
+from vesseltrace.eye.segmentation import Segmentation
+from vesseltrace.runtime import open_session
+from vesseltrace.segmentation.base import sigmoid
 from vesseltrace.segmentation.contrast import local_contrast
 
 METADATA_KEY = "vesseltrace"
@@ -28,7 +29,7 @@ class NetworkModel:
     thresholds: tuple[float, float]  # the operating point at each end of that range
     views: int  # mirrored copies whose outputs are averaged
     classifies: bool  # false if it saw no artery/vein label, so that those outputs mean nothing
-    link_weights: tuple[float, ...] = ()  # of the layered tracer's junction model
+    link_weights: tuple[float, ...] = ()  # in files of version 1; the tracer has its own
     trained_on: str = ""
 
 
@@ -41,7 +42,7 @@ class Network:
     def load(cls, path: Path, onnx: bytes | None = None) -> "Network":
         try:
             onnx = onnx or path.read_bytes()
-            session = _open_session(onnx)
+            session = open_session(onnx)
             metadata = session.get_modelmeta().custom_metadata_map[METADATA_KEY]
         except Exception:  # ONNX Runtime's errors share no base class
             raise InputError(f"{path}: not a network that vesseltrace trained") from None
@@ -51,7 +52,7 @@ class Network:
 
     @cached_property
     def _session(self) -> Any:
-        return _open_session(self.onnx)
+        return open_session(self.onnx)
 
     def logits(self, photograph: Photograph, fov: Mask, frame: Frame) -> Array:
         """(3, h, w): vessel; artery and vein, given a vessel."""
@@ -73,20 +74,9 @@ class Network:
         threshold = float(np.interp(frame.diameter, self.model.diameters, self.model.thresholds))
         kinds = np.dstack([sigmoid(artery), sigmoid(vein)]) if self.model.classifies else None
         found = at_threshold(vessel, threshold, frame, fov)
-        return replace(found, kinds=kinds, link_weights=self.model.link_weights)
+        return replace(found, kinds=kinds)
 
 
 def at_threshold(logits: Array, threshold: float, frame: Frame, fov: Mask) -> Segmentation:
     shifted = logits - np.float32(np.log(threshold / (1 - threshold)))
     return Segmentation(frame, fov, sigmoid(shifted) * frame.mask_to_working(fov))
-
-
-def _open_session(onnx: bytes) -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS", "0").split(",")[0] or 0)
-    options.enable_mem_pattern = False  # it would keep one block of memory for each image size
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vesseltrace import stored
-from vesseltrace.analysis.batch import analyze_files, run_tasks
-from vesseltrace.analysis.inputs import find_inputs
-from vesseltrace.analysis.plan import Task, plan_tasks
-from vesseltrace.analysis.summary import write_summary
 from vesseltrace.errors import InputError
+from vesseltrace.study.batch import analyze_files, run_tasks
+from vesseltrace.study.inputs import find_inputs
+from vesseltrace.study.plan import Task, plan_tasks
+from vesseltrace.study.summary import write_summary
 
 
 @dataclass(frozen=True)

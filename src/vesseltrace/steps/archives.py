@@ -7,8 +7,8 @@ from zipfile import ZipFile
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask
-from vesseltrace.data.frame import Frame
-from vesseltrace.segmentation.base import Segmentation
+from vesseltrace.eye.frame import Frame
+from vesseltrace.eye.segmentation import Segmentation
 
 
 def write_archive(arrays: Iterable[tuple[str, Array]], path: Path) -> None:
@@ -28,15 +28,13 @@ def segmentation_arrays(name: str, found: Segmentation) -> Iterator[tuple[str, A
     yield f"{name}/frame", np.array([*found.frame.box, found.frame.diameter])
     if found.kinds is not None:
         yield f"{name}/kinds", found.kinds
-    yield f"{name}/link_weights", np.array(found.link_weights)
 
 
 def read_segmentation(path: Path, name: str, fov: Mask) -> Segmentation:
     with np.load(path) as archive:
         probability, kinds = archive[f"{name}/probability"], archive.get(f"{name}/kinds")
         *box, diameter = archive[f"{name}/frame"].tolist()
-        link_weights = tuple(archive[f"{name}/link_weights"].tolist())
     left, top, width, height = map(int, box)
     shape = (fov.shape[0], fov.shape[1])
     frame = Frame(shape, (left, top, width, height), probability.shape, diameter)
-    return Segmentation(frame, fov, probability, kinds, link_weights)
+    return Segmentation(frame, fov, probability, kinds)

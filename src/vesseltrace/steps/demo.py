@@ -6,7 +6,7 @@ import numpy as np
 
 from vesseltrace.data.datasets import demo_dataset
 from vesseltrace.data.synthetic import draw_eye
-from vesseltrace.reporting.pictures import artery_vein_picture, write_picture
+from vesseltrace.export.pictures import artery_vein_picture, write_picture
 
 
 def draw(size: int, training: int, test: int, out: Path) -> None:

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from vesseltrace.arrays import Array
-from vesseltrace.data.frame import Frame
 from vesseltrace.data.loading import load_label, load_photograph
 from vesseltrace.data.samples import Sample
+from vesseltrace.eye.frame import Frame
 from vesseltrace.features.preprocess import Preprocessing, preprocess
 from vesseltrace.features.registry import compute_family
 from vesseltrace.steps.archives import image_names, write_archive

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from vesseltrace import stored
 from vesseltrace.data.images import read_mask, read_photograph
 from vesseltrace.data.samples import Sample
+from vesseltrace.export.pictures import preview, segmentation_errors, write_picture
 from vesseltrace.learning.searches import Round
 from vesseltrace.reporting import figures
-from vesseltrace.reporting.pictures import preview, segmentation_errors, write_picture
 from vesseltrace.segmentation.crf import CrfModel
 from vesseltrace.steps.segment import segmented
 from vesseltrace.steps.tables import Paths, load_published, load_scores

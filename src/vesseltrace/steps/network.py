@@ -1,25 +1,22 @@
 """Training a network, and fitting what is stored with it."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from vesseltrace.arrays import Mask, Photograph
-from vesseltrace.data.fov import fov_diameter
 from vesseltrace.data.images import read_artery_vein
 from vesseltrace.data.loading import load_label, load_photograph
 from vesseltrace.data.samples import Sample
+from vesseltrace.eye.frame import fov_diameter
 from vesseltrace.files import digest
-from vesseltrace.learning.junctions import fit_link_weights
 from vesseltrace.learning.network import training
 from vesseltrace.learning.network.examples import make_example
 from vesseltrace.learning.network.export import to_onnx, with_settings
 from vesseltrace.learning.operating_point import THRESHOLDS, f1_curve, operating_point
 from vesseltrace.reporting.tables import Table
 from vesseltrace.segmentation.network import Network, NetworkModel
-from vesseltrace.tracing.tracers import Scene
 
 
 def train(
@@ -69,17 +66,8 @@ def calibrate(
     )
     high = max(low, high, key=lambda point: point.diameter)
     ends = ((low.diameter, high.diameter), (low.threshold, high.threshold))
-    classified = [(sample, sample.artery_vein) for sample in training if sample.artery_vein]
-    network = replace(network, model=NetworkModel(*ends, views, bool(classified), (), trained_on))
-
-    def scene(sample: Sample) -> Scene:
-        photograph, fov = load_photograph(sample)
-        return Scene.of(photograph, network.segment(photograph, fov))
-
-    model = network.model
-    if classified:
-        scenes = ((scene(sample), read_artery_vein(path)) for sample, path in classified)
-        model = replace(model, link_weights=fit_link_weights(scenes))
+    classifies = any(sample.artery_vein for sample in training)
+    model = NetworkModel(*ends, views, classifies, trained_on=trained_on)
     out.write_bytes(with_settings(network.onnx, model))
     rows = [
         {"images": name, "count": groups.count(name), "diameter": diameter}

@@ -11,9 +11,9 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from vesseltrace.data.samples import Sample
+from vesseltrace.export.pages import render
 from vesseltrace.files import checksum
 from vesseltrace.reporting.job_records import job_records
-from vesseltrace.reporting.pages import render
 from vesseltrace.reporting.tables import Table
 
 PACKAGES = ("vesseltrace", "snakemake", "numpy", "scipy", "numba", "scikit-image", "cvxpy")
@@ -40,7 +40,7 @@ def write(
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     folders = sorted(filter(Path.is_dir, gallery.iterdir()))[:MAX_GALLERY]
     render(
-        "report.html",
+        Path(__file__).parents[1] / "reporting" / "report.html",
         out,
         data=data,
         description=description,

@@ -14,7 +14,7 @@ from vesseltrace.data.samples import Sample
 from vesseltrace.evaluation.connectivity import connectivity_scores
 from vesseltrace.evaluation.pixels import overlap_scores, roc
 from vesseltrace.evaluation.results import PixelScores
-from vesseltrace.segmentation.base import Segmentation
+from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.segmentation.models import load_model
 from vesseltrace.steps.archives import read_segmentation, segmentation_arrays, write_archive
 

@@ -3,15 +3,16 @@
 from pathlib import Path
 
 from vesseltrace import stored
+from vesseltrace.analysis.stages import full_size, predict
 from vesseltrace.data.images import read_artery_vein, read_photograph
 from vesseltrace.data.samples import Sample
 from vesseltrace.evaluation.results import TracingScores, TreeCounts
 from vesseltrace.evaluation.trees import reference_trees, score_trees
-from vesseltrace.reporting.image_folder import write_image_folder
-from vesseltrace.reporting.pictures import tracing_errors, write_picture
+from vesseltrace.export.image_folder import write_image_folder
+from vesseltrace.export.pictures import tracing_errors, write_picture
 from vesseltrace.steps.segment import segmented
 from vesseltrace.tracing.layered_tracer import Options
-from vesseltrace.tracing.tracers import LayeredTracer, PottsTracer, Scene, Tracer, trace
+from vesseltrace.tracing.tracers import LayeredTracer, PottsTracer, Tracer, trace
 
 DRIVE_DISC_RADIUS = 41.5
 PAPER_TRACERS: dict[str, Tracer] = {
@@ -31,7 +32,9 @@ def write_folders(
     samples: list[Sample], method: str, out: Path, segmentations: Path | None = None
 ) -> None:
     for sample, photograph, found in segmented(samples, method, segmentations):
-        write_image_folder(photograph, found, trace(Scene.of(photograph, found)), out / sample.name)
+        prediction = predict(photograph, found)
+        tracing = full_size(prediction, trace(prediction.segmentation, prediction.landmarks.disc))
+        write_image_folder(photograph, prediction.segmentation, tracing, out / sample.name)
 
 
 def score(
@@ -43,11 +46,12 @@ def score(
     for sample, photograph, found in segmented(samples, method, segmentations):
         if sample.artery_vein is None:
             continue
-        scene, kinds = Scene.of(photograph, found), read_artery_vein(sample.artery_vein)
+        prediction, kinds = predict(photograph, found), read_artery_vein(sample.artery_vein)
         tracers = PAPER_TRACERS if found.kinds is None else LAYERED_TRACERS | PAPER_TRACERS
         reference = read_photograph(sample.trees)[..., 0] if sample.trees else None
         for number, (name, tracer) in enumerate(tracers.items()):
-            tracing = trace(scene, tracer)
+            forest = trace(prediction.segmentation, prediction.landmarks.disc, tracer)
+            tracing = full_size(prediction, forest)
             scale = tracing.forest.disc.radius / DRIVE_DISC_RADIUS
             if reference is None:
                 reference = reference_trees(kinds, tracing.forest.disc, scale)

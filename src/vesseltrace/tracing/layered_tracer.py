@@ -10,9 +10,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vesseltrace.arrays import Array
+from vesseltrace.eye.forest import Forest, Segment
+from vesseltrace.eye.kinds import Kind
+from vesseltrace.eye.landmarks import Disc
 from vesseltrace.tracing.belief import Beliefs
 from vesseltrace.tracing.bridging import bridge_gaps, with_faint_ridges
-from vesseltrace.tracing.forest import KINDS, Disc, Forest, Kind, Segment
 from vesseltrace.tracing.skeleton import SkeletonGraph, distance_map, skeleton_graph, thin
 
 # Chosen on validation images. Costs are per pixel at DRIVE's scale, except TURN_COST.
@@ -75,7 +77,7 @@ def trace_layers(
     faintness = graph.mean(-np.log(np.minimum(2 * vessel + 0.02, 1)))
 
     segments: list[Segment] = []
-    for layer, name in enumerate(KINDS):
+    for layer, name in enumerate(Kind):
         present = np.maximum(graph.mean(kind[:, layer]), beliefs.marginals[:, layer])
         costs = lengths * (1 + FAINT_COST * faintness - WRONG_KIND_COST * np.log(present))
         if not options.shared_segments:

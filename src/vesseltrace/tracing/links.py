@@ -14,8 +14,6 @@ CUES = (
     "straightness at a crossing",
     "width mismatch",
     "width mismatch at a crossing",
-    "red mismatch",
-    "green mismatch",
     "overlap",
     "straightness at an overlap",
     "acute",
@@ -26,7 +24,7 @@ CUES = (
 )
 
 
-def link_cues(graph: SkeletonGraph, contrast: Array, kinds: Array, vessel: Array) -> Array:
+def link_cues(graph: SkeletonGraph, kinds: Array, vessel: Array) -> Array:
     """(P, len(CUES)) for `graph.pairs`."""
     first, second = graph.pairs.T
     straight = -(graph.inward[first] * graph.inward[second]).sum(axis=1)
@@ -39,7 +37,7 @@ def link_cues(graph: SkeletonGraph, contrast: Array, kinds: Array, vessel: Array
         means = graph.mean(values)
         return np.asarray(np.abs(means[first // 2] - means[second // 2]))
 
-    width, colour = mismatch(np.log(graph.along(graph.radius) + 0.5)), graph.along(contrast)
+    width = mismatch(np.log(graph.along(graph.radius) + 0.5))
     both = cv2.dilate(np.minimum(kinds[..., 0], kinds[..., 1]) * (vessel > 0.5), np.ones((3, 3)))
     at_tips = both[tuple(graph.tips.T)]
     overlap = np.maximum(at_tips[first], at_tips[second])
@@ -54,8 +52,6 @@ def link_cues(graph: SkeletonGraph, contrast: Array, kinds: Array, vessel: Array
             straight * crossing,
             width,
             width * crossing,
-            mismatch(colour[:, 0]),
-            mismatch(colour[:, 1]),
             overlap,
             straight * overlap,
             np.maximum(-straight, 0),

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 
 from vesseltrace.arrays import Array
-from vesseltrace.segmentation.base import Segmentation
-from vesseltrace.tracing.forest import KINDS, Forest, Segment
+from vesseltrace.eye.forest import Forest, Segment
+from vesseltrace.eye.kinds import BOTH_KINDS, Kind
+from vesseltrace.eye.segmentation import Segmentation
 
 REACH = 4.0  # working pixels beyond a centreline's half width that still belong to it
 
@@ -30,14 +31,15 @@ def paint(forest: Forest, segmentation: Segmentation) -> tuple[Array, Array | No
         return to_photograph(_nearest(list(forest.segments), frame.shape, pixels)[0]), None
     (artery, off_artery), (vein, off_vein) = (
         _nearest([s for s in forest.segments if s.kind == kind], frame.shape, pixels)
-        for kind in KINDS
+        for kind in Kind
     )
     said = segmentation.kinds[pixels]
     # The network decides where both layers run, and where neither does, as inside the disc.
     shared = np.maximum(off_artery, off_vein) <= 1
     open_choice = shared | (np.minimum(off_artery, off_vein) > REACH)
     is_artery = np.where(open_choice, said[:, 0] > said[:, 1], off_artery < off_vein)
-    kinds = np.where(shared & (said.min(axis=1) > 0.6), 3, np.where(is_artery, 1, 2))
+    codes = np.where(is_artery, Kind.ARTERY.code, Kind.VEIN.code)
+    kinds = np.where(shared & (said.min(axis=1) > 0.6), BOTH_KINDS, codes)
     return to_photograph(np.where(is_artery, artery, vein)), to_photograph(kinds.astype(np.uint8))
 
 

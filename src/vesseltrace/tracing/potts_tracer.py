@@ -5,8 +5,9 @@ from collections import deque
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask
+from vesseltrace.eye.forest import Forest, Segment
+from vesseltrace.eye.landmarks import Disc
 from vesseltrace.tracing.belief import label_from_roots
-from vesseltrace.tracing.forest import Disc, Forest, Segment
 from vesseltrace.tracing.skeleton import (
     SkeletonGraph,
     components,

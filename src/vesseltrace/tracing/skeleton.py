@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from skimage.morphology import skeletonize
 
 from vesseltrace.arrays import Array, Mask
-from vesseltrace.tracing.forest import Disc
+from vesseltrace.eye.landmarks import Disc
 from vesseltrace.tracing.pixel_paths import pixel_paths
 
 SPUR = 2.0  # an end branch that leaves its vessel by less is a bump of the outline

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask, Photograph
-from vesseltrace.data.frame import Frame
+from vesseltrace.eye.frame import Frame
 from vesseltrace.segmentation.contrast import local_contrast
 
 FOV, VESSEL, ARTERY, VEIN, CLASSIFIED = range(5)  # the planes of `Example.targets`

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vesseltrace.analysis.records import is_result_folder
 from vesseltrace.data.layouts import IMAGE_ENDING, image_name
 from vesseltrace.data.sheets import Row, read_sheet
 from vesseltrace.errors import InputError
+from vesseltrace.study.records import is_result_folder
 
 NUMBERS = ("um_per_pixel", "disc_x", "disc_y", "disc_radius")
 MASKS = ("vessels", "artery_vein", "fov")

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from vesseltrace.arrays import Photograph
+from vesseltrace.export.graph_files import graph_json, swc
+from vesseltrace.export.pictures import artery_vein_picture, tree_overlay, write_picture
+from vesseltrace.eye.forest import Tracing
+from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.files import atomic
-from vesseltrace.reporting.graph_files import graph_json, swc
-from vesseltrace.reporting.pictures import artery_vein_picture, tree_overlay, write_picture
-from vesseltrace.segmentation.base import Segmentation
-from vesseltrace.tracing.tracers import Tracing
 
 
 def write_image_folder(

@@ -6,14 +6,14 @@ from pathlib import Path
 import jinja2
 
 
-def render(template: str, path: Path, /, **values: object) -> None:
+def render(template: Path, path: Path, /, **values: object) -> None:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        loader=jinja2.FileSystemLoader([template.parent, Path(__file__).parent]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["embedded"] = _embedded
-    stream = environment.get_template(template).stream(values)
+    stream = environment.get_template(template.name).stream(values)
     stream.dump(str(path), encoding="utf-8", errors="backslashreplace")
 
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask, Photograph
-from vesseltrace.tracing.forest import Disc
+from vesseltrace.eye.landmarks import Disc
 
 # Lengths are shares of the FOV diameter, unless they are named as pixels.
 SEARCH_PIXELS, RIM_PIXELS = 90, 270
@@ -26,7 +26,7 @@ def find_disc(photograph: Photograph, fov: Mask, vessels: Mask, diameter: float)
     lead = score.max() - score.max(where=rivals, initial=0)
     centre, radius = _fit_rim(light, inside, (peak + 0.5) * RIM_PIXELS / SEARCH_PIXELS - 0.5)
     y, x = (centre + 0.5) / zoom - 0.5
-    return Disc(float(y), float(x), radius / zoom, float(np.clip(lead / 6, 0, 1)))
+    return Disc(float(x), float(y), radius / zoom, float(np.clip(lead / 6, 0, 1)))
 
 
 def fit_radius(photograph: Photograph, fov: Mask, disc: Disc, diameter: float) -> Disc:
@@ -34,7 +34,7 @@ def fit_radius(photograph: Photograph, fov: Mask, disc: Disc, diameter: float) -
     zoom = RIM_PIXELS / diameter
     centre = (np.array([disc.y, disc.x]) + 0.5) * zoom - 0.5
     _, radius = _fit_rim(*_light_without_vessels(photograph, fov, zoom), centre, spacings=(0.9,))
-    return Disc(disc.y, disc.x, radius / zoom)
+    return Disc(disc.x, disc.y, radius / zoom)
 
 
 def _resize(image: Array, zoom: float) -> Array:

@@ -6,10 +6,15 @@ import cv2
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask
-from vesseltrace.data.fov import fov_diameter
 
 DRIVE_DIAMETER = 540.0  # the papers' lengths are pixels at this FOV diameter
 CLOSE_ENOUGH = 0.03  # resampling blurs, so a smaller change of scale is not worth it
+
+
+def fov_diameter(fov: Mask) -> float:
+    """The diameter of the enclosing circle, which holds where the frame cuts the FOV off."""
+    contours, _ = cv2.findContours(fov.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return 2 * cv2.minEnclosingCircle(np.concatenate(contours))[1] + 1
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,11 @@ class Frame:
     def pixel_size(self) -> float:
         """Photograph pixels to one working pixel."""
         return (self.box[2] + self.box[3]) / sum(self.shape)
+
+    @property
+    def scale(self) -> float:
+        """Working pixels to one of DRIVE's."""
+        return self.diameter / DRIVE_DIAMETER
 
     @property
     def window(self) -> tuple[slice, slice]:

@@ -5,28 +5,27 @@ from dataclasses import replace
 import numpy as np
 
 from vesseltrace.arrays import Array
-from vesseltrace.data.frame import Frame
+from vesseltrace.eye.forest import Forest
+from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.jit import compiled
-from vesseltrace.tracing.forest import Disc, Forest
 
 SMOOTHING = 3.0  # the Gaussian's sigma, in working pixels along the path
 EDGE_LEVEL = 127.5
 
 
-def refine(forest: Forest, frame: Frame, grey: Array, kinds: Array | None) -> Forest:
+def refine(forest: Forest, found: Segmentation, shade: Array, kinds: Array | None) -> Forest:
     """Carry a forest from the working frame to the photograph.
 
     A width is NaN where there are no two edges to measure: in a gap, at a junction, or under
     a vessel of the other kind.
     """
-    disc = forest.disc
-    y, x = frame.points_to_photograph(np.array([disc.y, disc.x])).tolist()
-    disc = Disc(y, x, disc.radius * frame.pixel_size, disc.confidence)
+    frame, grey = found.frame, found.grey
+    disc = forest.disc.to_photograph(frame)
     if not forest.segments:
         return Forest(disc, ())
     sizes = [len(segment.points) for segment in forest.segments]
     bounds = np.cumsum([0, *sizes])
-    codes = np.repeat([{None: 0, "artery": 1, "vein": 2}[s.kind] for s in forest.segments], sizes)
+    codes = np.repeat([s.kind.code if s.kind else 0 for s in forest.segments], sizes)
     rough = np.concatenate([segment.widths for segment in forest.segments])
     points = frame.points_to_photograph(np.concatenate([s.points for s in forest.segments]))
     points, widths = _centre(

@@ -10,12 +10,12 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 from rich.console import Console
 from rich.progress import track
 
-from vesseltrace.analysis.inputs import find_inputs
-from vesseltrace.analysis.plan import OWN_FILES, Task, plan_tasks
-from vesseltrace.analysis.summary import FIRST_COLUMNS, write_summary
 from vesseltrace.errors import InputError
 from vesseltrace.files import atomic
 from vesseltrace.segmentation.models import load_model, model_path
+from vesseltrace.study.inputs import find_inputs
+from vesseltrace.study.plan import OWN_FILES, Task, plan_tasks
+from vesseltrace.study.summary import FIRST_COLUMNS, write_summary
 
 StrPath = str | PathLike[str]
 IMAGES_A_WORKER = 3  # starting a process takes about as long as this many photographs
@@ -63,7 +63,7 @@ def run_tasks(tasks: Sequence[Task], jobs: int, progress: bool = False) -> None:
 def _run(task: Task, one_thread: bool) -> None:
     import cv2
 
-    from vesseltrace.analysis.worker import run_task
+    from vesseltrace.study.worker import run_task
 
     if one_thread:
         cv2.setNumThreads(1)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from vesseltrace.analysis.inputs import Input, folded
-from vesseltrace.analysis.records import Record, read_record
 from vesseltrace.data.layouts import image_name
 from vesseltrace.files import checksum, digest
+from vesseltrace.study.inputs import Input, folded
+from vesseltrace.study.records import Record, read_record
 
 OWN_FILES = ("summary.csv", "index.html")
 MAX_NAME_BYTES = 200

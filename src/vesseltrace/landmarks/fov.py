@@ -36,12 +36,6 @@ def find_fov(photograph: Photograph) -> Mask:
     return fov.view(bool)
 
 
-def fov_diameter(fov: Mask) -> float:
-    """The diameter of the enclosing circle, which holds where the frame cuts the FOV off."""
-    contours, _ = cv2.findContours(fov.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return 2 * cv2.minEnclosingCircle(np.concatenate(contours))[1] + 1
-
-
 def _border_colour(image: Array) -> Array | None:
     """The colour of the flat, colourless corners, if there are any."""
     size = max(2, min(image.shape[:2]) // 60)

@@ -7,9 +7,11 @@ import numpy as np
 
 from vesseltrace import stored
 from vesseltrace.errors import InputError
-from vesseltrace.tracing.forest import Disc, Forest, Segment
+from vesseltrace.eye.forest import Forest, Segment
+from vesseltrace.eye.kinds import Kind
+from vesseltrace.eye.landmarks import Disc
 
-SWC_TYPES = {None: 0, "artery": 5, "vein": 6}  # 0 is undefined, and from 5 on is custom
+SWC_TYPES = {None: 0, Kind.ARTERY: 5, Kind.VEIN: 6}  # 0 is undefined, and from 5 on is custom
 
 
 def graph_json(forest: Forest) -> str:
@@ -47,7 +49,7 @@ def read_graph(path: Path) -> Forest:
             np.array(node["widths"], float),
             node["tree"],
             node["parent"],
-            node["kind"],
+            node["kind"] and Kind(node["kind"]),
         )
         for node in document["nodes"]
     )

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask, Photograph
-from vesseltrace.tracing.forest import Disc
+from vesseltrace.eye.kinds import BOTH_KINDS, Kind
+from vesseltrace.eye.landmarks import Disc
 
 PREVIEW_SIDE = 1200
 UNASSIGNED = (225, 225, 225)
@@ -33,8 +34,10 @@ def preview(picture: Array, side: int = PREVIEW_SIDE) -> Array:
 
 
 def artery_vein_picture(kinds: Array) -> Array:
-    """Red artery, blue vein, green overlap, from the codes 1, 2 and 3."""
-    return cv2.merge([cv2.inRange(kinds, code, code) for code in (1, 3, 2)])
+    """Red artery, blue vein, green overlap."""
+    return cv2.merge(
+        [cv2.inRange(kinds, code, code) for code in (Kind.ARTERY.code, BOTH_KINDS, Kind.VEIN.code)]
+    )
 
 
 def tree_overlay(photograph: Photograph, vessels: Mask, trees: Array, disc: Disc) -> Array:

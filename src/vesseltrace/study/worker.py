@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from vesseltrace.analysis.plan import Task
-from vesseltrace.analysis.records import Record, read_record, write_record
 from vesseltrace.analysis.single import Analysis, analyze
 from vesseltrace.errors import InputError
+from vesseltrace.eye.landmarks import Disc
 from vesseltrace.files import checksum
-from vesseltrace.tracing.forest import Disc
+from vesseltrace.study.plan import Task
+from vesseltrace.study.records import Record, read_record, write_record
 
 
 def run_task(task: Task) -> None:

@@ -1,4 +1,4 @@
-"""A hash of the code that a step can reach, since Snakemake doesn't look into imported modules.
+"""A hash of the code that a function can reach: how a workflow and a study tell what is stale.
 
 It follows names from definition to definition across the package, and ignores comments,
 docstrings and layout.
@@ -13,7 +13,7 @@ from pathlib import Path
 from vesseltrace.files import digest
 
 PACKAGE = "vesseltrace"
-SOURCE = Path(__file__).parents[2]
+SOURCE = Path(__file__).parents[1]
 Reference = tuple[str, str | None]  # a module, and one of its names or None for them all
 
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from vesseltrace.analysis.plan import Task
-from vesseltrace.analysis.records import Record, read_record
-from vesseltrace.reporting.pages import render
-from vesseltrace.reporting.spreadsheet import write_csv
+from vesseltrace.export.pages import render
+from vesseltrace.export.spreadsheet import write_csv
+from vesseltrace.study.plan import Task
+from vesseltrace.study.records import Record, read_record
 
 FIRST_COLUMNS = ("image", "status", "reason", "folder", "model")
 PAGE_COLUMNS = {
@@ -55,7 +55,13 @@ def write_summary(tasks: Sequence[Task], csv: Path, page: Path) -> Counter[str]:
 
     write_csv([*FIRST_COLUMNS, *measured], (row(*pair) for pair in _records(tasks)), csv)
     rows = (page_row(*pair) for pair in _records(tasks))
-    render("index.html", page, rows=rows, counts=counts, columns=list(PAGE_COLUMNS.values()))
+    render(
+        Path(__file__).with_name("index.html"),
+        page,
+        rows=rows,
+        counts=counts,
+        columns=list(PAGE_COLUMNS.values()),
+    )
     return counts
 
 

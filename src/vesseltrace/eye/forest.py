@@ -1,39 +1,26 @@
-"""What a tracer returns."""
+"""Vessel trees: what a tracer returns."""
 
 from dataclasses import dataclass
-from typing import Literal
-
-import numpy as np
 
 from vesseltrace.arrays import Array
-
-Kind = Literal["artery", "vein"]
-KINDS: tuple[Kind, Kind] = ("artery", "vein")  # in the order of the layers
-
-
-@dataclass(frozen=True)
-class Disc:
-    y: float
-    x: float
-    radius: float
-    confidence: float = 1.0  # from 0 to 1
-
-    def distance(self, points: Array) -> Array:
-        """From the centre to each (row, column)."""
-        return np.asarray(np.hypot(points[..., 0] - self.y, points[..., 1] - self.x))
+from vesseltrace.eye.kinds import Kind
+from vesseltrace.eye.landmarks import Disc
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Segment:
     points: Array  # (n, 2) centreline as (row, column), leading away from the parent
     widths: Array  # (n,)
     tree: int  # from 1; 0 for a segment that reaches no root
     parent: int | None  # index of a segment earlier in the forest
     kind: Kind | None = None
+    kind_confidence: float | None = None  # the probability that `kind` is right
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Forest:
+    """A tracer's forest is in whole working pixels; a measured one is in the photograph's."""
+
     disc: Disc
     segments: tuple[Segment, ...]
 
@@ -43,3 +30,12 @@ class Forest:
             if segment.parent is not None:
                 children[segment.parent].append(index)
         return children
+
+
+@dataclass(frozen=True, eq=False)
+class Tracing:
+    """A measured forest and its pixels, at the photograph's size."""
+
+    forest: Forest
+    trees: Array  # (H, W) uint16, 0 for none
+    kinds: Array | None  # (H, W) uint8 of `Kind.code`: 1 artery, 2 vein, 3 both

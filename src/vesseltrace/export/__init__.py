@@ -1,0 +1,1 @@
+"""Pictures, tables and graphs for people and for other programs."""

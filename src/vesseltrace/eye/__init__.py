@@ -1,0 +1,1 @@
+"""The values that describe one eye, and the file that stores them."""

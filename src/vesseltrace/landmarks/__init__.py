@@ -1,0 +1,1 @@
+"""Finding the field of view, the optic disc and the fovea."""

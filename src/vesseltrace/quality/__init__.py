@@ -1,0 +1,1 @@
+"""Whether a result can be trusted, and which of its values can."""

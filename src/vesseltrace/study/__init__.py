@@ -1,0 +1,1 @@
+"""A study: a folder of eyes that adds up, and the tables made from it."""
