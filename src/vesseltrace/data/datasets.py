@@ -11,7 +11,7 @@ from vesseltrace.data.sheets import read_sheet
 from vesseltrace.errors import InputError
 from vesseltrace.files import atomic, digest
 
-SHEET_ENDINGS = (".csv", ".tsv", ".txt")
+SHEET_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx")
 ARCHIVES = {".zip": "zip", ".tar": "tar"}
 OPTIONAL_FILES = ("label", "fov", "second_label", "artery_vein")
 PARTS: dict[str, Part] = {
@@ -81,7 +81,7 @@ def _as_folder(path: Path, scratch: Path) -> Path:
     if path.is_dir():
         return path
     if path.suffix.lower() not in ARCHIVES:
-        raise InputError(f"{path}: neither a folder, a .zip or .tar, nor a .csv sample sheet")
+        raise InputError(f"{path}: neither a folder, a .zip or .tar, nor a .csv or .xlsx sheet")
     folder = scratch / digest([path])
     if not folder.exists():
         with atomic(folder) as partial:
