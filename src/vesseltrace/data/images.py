@@ -3,34 +3,61 @@
 import gzip
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO, Literal
 
 import cv2
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from vesseltrace.arrays import Array, Mask, Photograph
+from vesseltrace.data.decoders import common_formats
+from vesseltrace.data.decoders.pixels import MAX_PIXELS, refuse_oversized, white_level
 from vesseltrace.errors import InputError
 
-MAX_PIXELS = 100_000_000
-SENSOR_DEPTHS = (8, 10, 12, 14, 16)
+TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+# Without its 128-byte preamble, DICOM starts with a field of group 2 or 8.
+BARE_DICOM_STARTS = (b"\x02\0\0\0", b"\x02\0\x01\0", b"\x08\0")
+MAX_UNPACKED_BYTES = 8 * MAX_PIXELS  # of a .gz: RGBA at 16 bits
+
+
+@dataclass(frozen=True)
+class Header:
+    """What a file says about its photograph."""
+
+    um_per_pixel: float | None = None  # nominal, on the retina
+    eye: Literal["left", "right"] | None = None
 
 
 def read_photograph(path: Path) -> Photograph:
     """Read any supported file as 8-bit RGB, turned as its EXIF orientation says."""
-    try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-            is_dicom = file.read(132)[128:] == b"DICM"
-            file.seek(0)
-            return as_photograph((_decode_dicom if is_dicom else _decode)(file))
-    except UnidentifiedImageError:
-        raise InputError(f"{path}: not an image in a known format") from None
-    except Image.DecompressionBombError:
-        raise InputError(f"{path}: over the limit of {MAX_PIXELS // 10**6} megapixels") from None
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
-    except Exception as error:  # decoders raise many types on damaged files
-        raise InputError(f"{path}: {error}") from None
+    with _opened(path) as file:
+        if _is_dicom(file):
+            from vesseltrace.data.decoders.dicom import decode
+        elif _start(file).startswith(TIFF_STARTS):
+            from vesseltrace.data.decoders.tiff import decode
+        else:
+            from vesseltrace.data.decoders.common_formats import decode
+        return as_photograph(decode(file))
+
+
+def read_header(path: Path) -> Header:
+    """The scale and side that a DICOM file gives. Other formats give neither."""
+    with _opened(path) as file:
+        if not _is_dicom(file):
+            return Header()
+        from vesseltrace.data.decoders.dicom import scale_and_eye
+
+        return Header(*scale_and_eye(file))
+
+
+def read_picture(path: Path) -> Array:
+    """A PNG's values as stored, such as the numbers in `trees.png`: (H, W), or RGB (H, W, 3)."""
+    with _opened(path) as file:
+        return common_formats.decode(file)
 
 
 def as_photograph(pixels: Array) -> Photograph:
@@ -43,11 +70,12 @@ def as_photograph(pixels: Array) -> Photograph:
         pixels = pixels[..., None]
     if pixels.ndim != 3 or pixels.shape[2] > 4 or pixels.size == 0:
         raise InputError(f"expected one grey, RGB or RGBA image, not the shape {pixels.shape}")
-    _refuse_oversized(*pixels.shape[:2])
+    refuse_oversized(*pixels.shape[:2])
+    if pixels.dtype == np.uint8 and pixels.shape[2] == 4:
+        return cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)  # far faster than copying a slice
     pixels = pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., :1]
-    if pixels.dtype != np.uint8:
-        pixels = _to_eight_bits(pixels)
-    return np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3)))
+    pixels = np.ascontiguousarray(pixels if pixels.dtype == np.uint8 else _to_eight_bits(pixels))
+    return pixels if pixels.shape[2] == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
 
 
 def read_mask(path: Path) -> Mask:
@@ -75,49 +103,42 @@ def artery_vein_of(picture: Photograph) -> Array:
     return np.dstack([red & ~blue | overlap, blue & ~red | overlap])
 
 
-def _refuse_oversized(height: int, width: int) -> None:
-    if height * width > MAX_PIXELS:
-        raise InputError(f"{width}x{height} is over the limit of {MAX_PIXELS // 10**6} megapixels")
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    """Whatever goes wrong while the file is open becomes an InputError that names it."""
+    try:
+        # Decoders warn of odd metadata, and pydicom's warnings quote it.
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            yield _unpacked(file) if path.suffix.lower() == ".gz" else file
+    except UnidentifiedImageError:
+        raise InputError(f"{path}: not an image in a known format") from None
+    except Image.DecompressionBombError:
+        raise InputError(f"{path}: over the limit of {MAX_PIXELS // 10**6} megapixels") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None
+    except Exception as error:  # decoders raise many types on damaged files
+        raise InputError(f"{path}: {error}") from None
 
 
-def _decode(file: io.BufferedIOBase) -> Array:
-    with warnings.catch_warnings(action="ignore"):
-        header = Image.open(file)  # type: ignore[arg-type]
-    _refuse_oversized(header.height, header.width)
+def _unpacked(file: BinaryIO) -> BinaryIO:
+    data = gzip.GzipFile(fileobj=file).read(MAX_UNPACKED_BYTES + 1)
+    if len(data) > MAX_UNPACKED_BYTES:
+        raise InputError(f"over the limit of {MAX_UNPACKED_BYTES // 10**6} MB when unpacked")
+    return io.BytesIO(data)
+
+
+def _start(file: BinaryIO) -> bytes:
+    start = file.read(132)
     file.seek(0)
-    # OpenCV rather than Pillow, which would cut 16-bit colour to its high byte.
-    flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH
-    pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), flags)
-    if pixels is None:
-        raise InputError(f"the {header.format} data is damaged or cut short")
-    return pixels
+    return start
 
 
-def _decode_dicom(file: io.BufferedIOBase) -> Array:
-    import pydicom
-
-    with warnings.catch_warnings(action="ignore"):  # pydicom's warnings quote field values
-        header = pydicom.dcmread(file, stop_before_pixels=True)
-        if "Rows" not in header:
-            raise InputError("the DICOM file holds no image")
-        _refuse_oversized(header.Rows, header.Columns)
-        if int(header.get("NumberOfFrames") or 1) > 1:
-            raise InputError("the DICOM file holds several frames, not one photograph")
-        file.seek(0)
-        dataset = pydicom.dcmread(file)
-        pixels = dataset.pixel_array  # YBR arrives as RGB
-    if dataset.PhotometricInterpretation == "PALETTE COLOR":
-        return pydicom.pixels.apply_color_lut(pixels, dataset)
-    if dataset.PhotometricInterpretation == "MONOCHROME1":
-        return (2**dataset.BitsStored - 1) - pixels
-    return pixels
+def _is_dicom(file: BinaryIO) -> bool:
+    start = _start(file)
+    return start[128:] == b"DICM" or start.startswith(BARE_DICOM_STARTS)
 
 
 def _to_eight_bits(pixels: Array) -> Array:
-    """Scale by the depth in use: cameras store 10 to 14 bits in 16-bit files."""
-    brightest = float(pixels.max())
-    if not np.isfinite(brightest):
-        raise InputError("the pixels hold NaN or infinity")
-    whites = [1] * (pixels.dtype.kind in "fb") + [2**depth - 1 for depth in SENSOR_DEPTHS]
-    white = next((white for white in whites if brightest <= white), brightest)
-    return np.stack([np.rint(row.clip(0) * (255 / white)).astype(np.uint8) for row in pixels])
+    scale = 255 / white_level(pixels)
+    # By rows, so that no copy in floats is held whole.
+    return np.stack([np.rint(row * scale).clip(0, 255).astype(np.uint8) for row in pixels])

@@ -45,7 +45,7 @@ class Progress(logging.Filter):
 def print_headline(report: Path) -> None:
     console = Console(markup=False, highlight=False)
     for name, wanted in COLUMNS.items():
-        with (report.parent / "tables" / f"{name}.csv").open(encoding="utf-8") as file:
+        with (report.parent / "tables" / f"{name}.csv").open(encoding="utf-8-sig") as file:
             rows = [row for row in csv.DictReader(file) if ", no " not in row.get("tracer", "")]
         columns = [column for column in wanted if column in rows[0]]
         table = Table(*columns, title=f"{name.title()} ({rows[0]['data']})")
