@@ -3,10 +3,14 @@ import pytest
 from drawing import draw, line, round_fov
 
 from vesseltrace import Disc, analyze
+from vesseltrace.eye.landmarks import Landmarks
+from vesseltrace.measures.branching import strahler_orders
+from vesseltrace.measures.coverage import coverage
 from vesseltrace.measures.curves import arc_lengths, tortuosities
-from vesseltrace.measures.equivalents import knudtson
-from vesseltrace.measures.fractal import fractal_dimension
-from vesseltrace.measures.segments import strahler_orders
+from vesseltrace.measures.declared import Measurement
+from vesseltrace.measures.formulas import knudtson
+from vesseltrace.measures.grid import Grid, outlines
+from vesseltrace.measures.quantities import FRACTAL
 
 FOV, DISC = round_fov(), Disc(y=270, x=80, radius=40)
 GREY = np.full((540, 540, 3), 128, np.uint8)
@@ -36,14 +40,26 @@ def test_the_tortuosity_of_a_sine_wave(amplitude, period):
     assert segment["tortuosity_arc_chord_ratio"] == pytest.approx(expected, rel=0.01)
 
 
+def bends(points, step):
+    ends = np.array([0]), np.array([len(points)])
+    found = tortuosities(points @ [1j, 1], arc_lengths(points), *ends, float(step))
+    return [values.item() for values in found.values()]
+
+
+def fractal_dimension(mask):
+    grid = Grid((0, 0, *mask.shape[::-1]), outlines(Landmarks(DISC), None))
+    return coverage(grid, mask | True, {None: mask})[Measurement(FRACTAL)]
+
+
 def test_curvature_and_tortuosity_density_of_half_circles():
     turn = np.linspace(0, np.pi, 200)
     halves = [np.column_stack([(-1) ** n * np.sin(turn), 2 * n - np.cos(turn)]) for n in range(4)]
-    ratio, curvature, density = tortuosities(50 * np.vstack(halves), step=2)
+    ratio, curvature, density, inflections = bends(50 * np.vstack(halves), step=2)
     assert ratio == pytest.approx(np.pi / 2, rel=1e-3)
     assert curvature == pytest.approx(1 / 50**2, rel=0.03)
     assert density == pytest.approx(3 / 4 * 4 * (np.pi / 2 - 1) / (200 * np.pi), rel=0.02)
-    assert tortuosities(50 * halves[0], step=2)[2] == 0  # one turn alone
+    assert inflections == 3
+    assert bends(50 * halves[0], step=2)[2] == 0  # one turn alone
 
 
 @pytest.mark.parametrize("angles", [(-20, 25), (-40, 35), (0, 90), (-60, 55), (-8, 52)])

@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from vesseltrace import stored
+from vesseltrace.arrays import Array
 from vesseltrace.errors import InputError
 from vesseltrace.eye.forest import Forest, Segment
 from vesseltrace.eye.kinds import Kind
 from vesseltrace.eye.landmarks import Disc
 
-SWC_TYPES = {None: 0, Kind.ARTERY: 5, Kind.VEIN: 6}  # 0 is undefined, and from 5 on is custom
+# The specification leaves 5 and all above 7 to the user; 0 is undefined.
+SWC_TYPES = {Kind.ARTERY: 5, Kind.VEIN: 8, None: 0}
 
 
 def graph_json(forest: Forest) -> str:
@@ -22,6 +24,7 @@ def graph_json(forest: Forest) -> str:
             "tree": segment.tree,
             "parent": segment.parent,
             "kind": segment.kind,
+            **_confidence(segment),
             "centreline": segment.points[:, ::-1].round(2).tolist(),
             "widths": [width if width > 0 else None for width in segment.widths.round(2).tolist()],
         }
@@ -39,6 +42,12 @@ def graph_json(forest: Forest) -> str:
     return json.dumps(document, separators=(",", ":"))
 
 
+def _confidence(segment: Segment) -> dict[str, float]:
+    """The field is left out where the tracer gives none."""
+    confidence = segment.kind_confidence
+    return {} if confidence is None else {"kind_confidence": round(confidence, 3)}
+
+
 def read_graph(path: Path) -> Forest:
     kind, document = stored.read_document(path)
     if kind != "Forest":
@@ -50,24 +59,43 @@ def read_graph(path: Path) -> Forest:
             node["tree"],
             node["parent"],
             node["kind"] and Kind(node["kind"]),
+            node.get("kind_confidence"),
         )
         for node in document["nodes"]
     )
     return Forest(Disc(**document["disc"]), tuple(segments))
 
 
-def swc(forest: Forest) -> str:
-    """The segments that belong to a tree. A radius is interpolated where it wasn't measured."""
-    lines = ["# id type x y z radius parent; pixels; type 5 artery, 6 vein, 0 unknown"]
+def swc(forest: Forest, um_per_pixel: float | None = None) -> str:
+    """The segments that belong to a tree, in micrometres if there is a scale, else in pixels."""
+    types = ", ".join(f"{code} {kind or 'unknown'}" for kind, code in SWC_TYPES.items())
+    lines = [f"# id type x y z radius parent; {'um' if um_per_pixel else 'pixels'}; type {types}"]
     last_id: dict[int | None, int] = {None: -1}
-    for index, segment in enumerate(forest.segments):
+    for index, (segment, widths) in enumerate(zip(forest.segments, _filled(forest), strict=True)):
         if not segment.tree:
             continue
-        known, places = np.flatnonzero(segment.widths > 0), np.arange(len(segment.widths))
-        radii = np.interp(places, known, segment.widths[known]) / 2 if len(known) else 0 * places
+        samples = np.column_stack([segment.points, widths / 2]) * (um_per_pixel or 1)
         parent, code = last_id[segment.parent], SWC_TYPES[segment.kind]
-        for (y, x), radius in zip(segment.points.tolist(), radii.tolist(), strict=True):
-            lines.append(f"{len(lines)} {code} {x:.2f} {y:.2f} 0 {radius:.2f} {parent}")
+        for y, x, radius in samples.tolist():
+            lines.append(f"{len(lines)} {code} {x:.2f} {y:.2f} 0 {radius:.3g} {parent}")
             parent = len(lines) - 1
         last_id[index] = parent
     return "\n".join(lines) + "\n"
+
+
+def _filled(forest: Forest) -> list[Array]:
+    """A width at every point, as SWC wants a radius there.
+
+    Gaps are interpolated. A segment without any width takes its widest child's if it has one,
+    and otherwise the narrowest in the forest.
+    """
+    filled = []
+    for segment in forest.segments:
+        known, places = np.flatnonzero(segment.widths > 0), np.arange(len(segment.widths))
+        filled.append(np.interp(places, known, segment.widths[known]) if len(known) else 0 * places)
+    narrowest = min((np.median(widths) for widths in filled if widths[0]), default=1.0)
+    for index, children in reversed(list(enumerate(forest.children()))):
+        if not filled[index][0]:
+            width = max((filled[child][0] for child in children), default=narrowest)
+            filled[index] = np.full(len(filled[index]), width)
+    return filled

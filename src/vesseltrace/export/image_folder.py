@@ -11,7 +11,11 @@ from vesseltrace.files import atomic
 
 
 def write_image_folder(
-    photograph: Photograph, found: Segmentation, tracing: Tracing, folder: Path
+    photograph: Photograph,
+    found: Segmentation,
+    tracing: Tracing,
+    folder: Path,
+    um_per_pixel: float | None = None,
 ) -> list[str]:
     """Returns the names of the files written."""
     pictures = {
@@ -23,7 +27,10 @@ def write_image_folder(
     }
     if tracing.kinds is not None:
         pictures["av.png"] = artery_vein_picture(tracing.kinds)
-    texts = {"graph.json": graph_json(tracing.forest), "trees.swc": swc(tracing.forest)}
+    texts = {
+        "graph.json": graph_json(tracing.forest),
+        "trees.swc": swc(tracing.forest, um_per_pixel),
+    }
     for name, picture in pictures.items():
         with atomic(folder / name) as partial:
             write_picture(picture, partial)

@@ -1,95 +1,112 @@
-"""Measurements of each segment, and their summary over any group of segments."""
+"""Measurements of each segment, and their summary over a tree or a region."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
-from vesseltrace.eye.forest import Forest, Segment
+from vesseltrace.arrays import Array
 from vesseltrace.measures import curves
-from vesseltrace.measures.values import Missing, Value, weighted_mean, weighted_median
+from vesseltrace.measures import quantities as q
+from vesseltrace.measures.branching import branching
+from vesseltrace.measures.declared import KINDS, Measurement
+from vesseltrace.measures.grid import Grid
+from vesseltrace.measures.groups import Groups
+from vesseltrace.measures.quantities import Quantity
+from vesseltrace.measures.regions import FIELDS
+from vesseltrace.measures.values import Table, Values
+from vesseltrace.measures.vessels import HEADING_STEP, Vessels
 
-HEADING_STEP = 4.0  # pixels at DRIVE's scale
-
-
-@dataclass(frozen=True)
-class SegmentMeasures:
-    length_px: float
-    calibre_px: Value
-    length_to_diameter_ratio: Value
-    tortuosity_arc_chord_ratio: Value
-    squared_curvature_per_square_px: Value
-    tortuosity_density_per_px: Value
-    branching_angle_deg: Value
-    strahler_order: Value
+Measured = dict[Quantity, Array]  # a value for each stretch, or NaN
 
 
-def measure_segments(forest: Forest, scale: float) -> list[SegmentMeasures]:
-    """`scale` is the photograph's pixels to one of DRIVE's."""
-    children, measures = forest.children(), []
-    orders = strahler_orders(children)
-    for segment, below, order in zip(forest.segments, children, orders, strict=True):
-        length, calibre = (
-            float(curves.arc_lengths(segment.points)[-1]),
-            curves.calibre(segment.widths),
-        )
-        measures.append(
-            SegmentMeasures(
-                length,
-                calibre,
-                calibre if isinstance(calibre, Missing) else length / calibre,
-                *curves.tortuosities(segment.points, HEADING_STEP * scale),
-                _branching_angle([forest.segments[child] for child in below], calibre, scale),
-                order if segment.tree else Missing("in no tree"),
-            )
-        )
-    return measures
+def measure_stretches(vessels: Vessels, starts: Array, stops: Array) -> Measured:
+    """Length, calibre and tortuosity of ranges of points."""
+    lengths = vessels.lengths(starts, stops)
+    calibres = curves.calibres(vessels.widths, starts, stops)
+    step = HEADING_STEP * vessels.scale
+    bends = curves.tortuosities(vessels.points, vessels.arc, starts, stops, step)
+    return {q.LENGTH: lengths, q.CALIBRE: calibres, q.SLENDERNESS: lengths / calibres} | bends
 
 
-def strahler_orders(children: list[list[int]]) -> list[int]:
-    """Children come after their parents."""
-    orders = [1] * len(children)
-    for index in reversed(range(len(children))):
-        if below := [orders[child] for child in children[index]]:
-            orders[index] = max(below) + (below.count(max(below)) > 1)
-    return orders
+def measure_segments(vessels: Vessels) -> Measured:
+    return measure_stretches(vessels, vessels.starts, vessels.stops) | branching(vessels)
 
 
-def summarise(group: Sequence[SegmentMeasures]) -> dict[str, Value]:
-    """Segments weigh by their length, but for angles and ratios, where each counts once.
+def summarise(measured: Measured, groups: Groups) -> Measured:
+    """Tortuosity takes the median, since one wrongly traced loop would rule its mean."""
+    lengths, each = measured[q.LENGTH], np.ones(len(measured[q.LENGTH]))
+    return {
+        q.SEGMENT_COUNT: groups.sums(each),
+        q.CALIBRE: groups.means(measured[q.CALIBRE], lengths),
+        q.STRAHLER: groups.maxima(measured[q.STRAHLER]),
+        **{of: groups.sums(measured[of]) for of in (q.LENGTH, q.INFLECTIONS, q.BIFURCATIONS)},
+        **{of: groups.means(measured[of], each) for of in (q.SLENDERNESS, q.BRANCHING_ANGLE)},
+        **{
+            of: groups.medians(measured[of], lengths)
+            for of in (q.ARC_CHORD, q.CURVATURE, q.TORTUOSITY_DENSITY)
+        },
+    }
 
-    Tortuosity takes the median, since one wrongly traced loop would rule its mean.
-    """
 
-    def mean(name: str, by_length: bool = True) -> tuple[str, Value]:
-        pairs = ((getattr(m, name), m.length_px if by_length else 1) for m in group)
-        return name, weighted_mean(pairs, "no segment allows it")
+def segment_table(vessels: Vessels, measured: Measured) -> Table:
+    segments = vessels.forest.segments
+    return {
+        q.SEGMENT: range(len(segments)),
+        q.TREE: vessels.trees,
+        q.PARENT: [segment.parent for segment in segments],
+        q.KIND: [segment.kind for segment in segments],
+        q.KIND_CONFIDENCE: [segment.kind_confidence for segment in segments],
+        q.VESSEL: vessels.vessel,
+        **measured,
+    }
 
-    def median(name: str) -> tuple[str, Value]:
-        pairs = ((getattr(m, name), m.length_px) for m in group)
-        return name, weighted_median(pairs, "no segment allows it")
 
-    orders = [m.strahler_order for m in group if not isinstance(m.strahler_order, Missing)]
-    return dict(
-        [
-            ("length_px", sum(m.length_px for m in group) if group else Missing("no segments")),
-            mean("calibre_px"),
-            mean("length_to_diameter_ratio", by_length=False),
-            median("tortuosity_arc_chord_ratio"),
-            median("squared_curvature_per_square_px"),
-            median("tortuosity_density_per_px"),
-            mean("branching_angle_deg", by_length=False),
-            ("strahler_order", max(orders, default=Missing("no tree"))),
-        ]
+def tree_table(vessels: Vessels, measured: Measured) -> Table:
+    """A tree's kind is that of its first segment."""
+    rooted = np.flatnonzero(vessels.trees)
+    trees, firsts, numbers = np.unique(
+        vessels.trees[rooted], return_index=True, return_inverse=True
     )
+    return {
+        q.TREE: trees,
+        q.KIND: [vessels.forest.segments[first].kind for first in rooted[firsts].tolist()],
+        **summarise(measured, Groups(rooted, numbers, len(trees))),
+    }
 
 
-def _branching_angle(daughters: list[Segment], calibre: Value, scale: float) -> Value:
-    """Between the daughters, from where they have parted."""
-    if len(daughters) != 2:
-        return Missing("does not end in a bifurcation")
-    start = 2 * scale + (0 if isinstance(calibre, Missing) else calibre / 2)
-    first, second = (curves.heading(d.points, start, 2 * start + 12 * scale) for d in daughters)
-    if first is None or second is None:
-        return Missing("a daughter is too short for an angle")
-    return float(np.degrees(np.arccos(np.clip(first @ second, -1, 1))))
+def by_region(vessels: Vessels, measured: Measured, grid: Grid) -> Values:
+    """Segments are cut where they leave a region, and each piece is measured on its own."""
+    bits = grid.regions_at(np.column_stack([vessels.points.imag, vessels.points.real]))
+    fields, starts, stops = _pieces(bits, vessels.segment)
+    segments = vessels.segment[starts]
+    pieces = measure_stretches(vessels, starts, stops)
+    holds_fork = stops == vessels.stops[segments]
+    for quantity in measured.keys() - pieces.keys():
+        pieces[quantity] = np.where(holds_fork, measured[quantity][segments], np.nan)
+
+    # A piece counts among all vessels, and again among those of its kind.
+    codes = vessels.codes[segments]
+    members = np.concatenate([np.arange(len(codes)), np.flatnonzero(codes)])
+    kinds = np.concatenate([np.zeros_like(codes), codes[codes > 0]])
+    places = list(product(FIELDS, KINDS))
+    groups = Groups(members, fields[members] * len(KINDS) + kinds, len(places))
+    return {
+        Measurement(quantity, region, kind): value
+        for quantity, values in summarise(pieces, groups).items()
+        for (region, kind), value in zip(places, values.tolist(), strict=True)
+    }
+
+
+def _pieces(bits: Array, segment: Array) -> tuple[Array, Array, Array]:
+    """Each run of one segment's points within one of FIELDS: its index there, start and stop."""
+    carried = bits[1:] & bits[:-1] * (segment[1:] == segment[:-1])
+    none = np.zeros(min(len(bits), 1), bits.dtype)
+
+    def by_field(flags: Array) -> tuple[Array, Array]:
+        places = np.flatnonzero(flags)
+        fields, which = np.nonzero(flags[places] >> np.arange(len(FIELDS))[:, None] & 1)
+        return fields, places[which]
+
+    fields, starts = by_field(bits & ~np.concatenate([none, carried]))
+    _, lasts = by_field(bits & ~np.concatenate([carried, none]))
+    return fields, starts, lasts + 1
