@@ -1,3 +1,4 @@
+from vesseltrace.pipeline.memory import limit_local_memory
 from vesseltrace.pipeline.run import Run
 
 
@@ -6,6 +7,9 @@ configfile: f"{workflow.basedir}/config/config.yaml"
 
 RUN = Run.open(config, Path(workflow.basedir))
 CONFIG = RUN.config
+limit_local_memory(workflow)
+if workflow.is_main_process and not workflow.output_settings.dryrun:
+    RUN.set_aside_damaged()
 
 
 # Snakemake's record of what made each file then lies with the files, wherever it is started.

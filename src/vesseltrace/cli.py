@@ -1,7 +1,6 @@
 """The `vesseltrace` command. Each subcommand imports what it needs, so `--help` is instant."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
@@ -97,11 +96,10 @@ def _analyze(options: argparse.Namespace) -> int:
 
 
 def _reproduce(options: argparse.Namespace) -> int:
-    from vesseltrace.pipeline.launch import snakemake_command
+    from vesseltrace.pipeline.launch import launch
 
     given = {key: value for key in ("data", "av", "out") if (value := getattr(options, key))}
-    command = snakemake_command(given, options.passed_on)
-    os.execv(command[0], command)
+    launch(given, options.passed_on)
 
 
 def _inspect(options: argparse.Namespace) -> int:

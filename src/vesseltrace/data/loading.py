@@ -1,16 +1,22 @@
 """Reading a sample's files."""
 
+import numpy as np
+
 from vesseltrace.arrays import Mask, Photograph
 from vesseltrace.data.images import read_mask, read_photograph
 from vesseltrace.data.samples import Sample
 from vesseltrace.errors import InputError
 from vesseltrace.landmarks.fov import find_fov
 
+# Grey levels between the 5th and 95th percentiles in the FOV, in the channel that varies most.
+# A sensor's noise in the dark stays below this.
+LEAST_SPREAD = 8
+
 
 def load_photograph(sample: Sample) -> tuple[Photograph, Mask]:
     """The photograph and its FOV mask, which is computed where the data set has none."""
     photograph = read_photograph(sample.image)
-    return photograph, read_mask(sample.fov) if sample.fov else find_fov(photograph)
+    return photograph, _fov(sample, photograph)
 
 
 def load_label(sample: Sample) -> Mask:
@@ -21,7 +27,8 @@ def load_label(sample: Sample) -> Mask:
 
 def check_sample(sample: Sample) -> None:
     """Decode every file, so that a bad one is named before any work is done."""
-    height, width = read_photograph(sample.image).shape[:2]
+    photograph = read_photograph(sample.image)
+    height, width = photograph.shape[:2]
     for path in (sample.label, sample.fov, sample.second_label, sample.artery_vein):
         if path is None:
             continue
@@ -35,3 +42,15 @@ def check_sample(sample: Sample) -> None:
             raise InputError(f"{path}: is all black, so it marks nothing")
         if path != sample.fov and mask.mean() > 0.5:
             raise InputError(f"{path}: is mostly bright; labels mark vessels bright on black")
+    if _spread(photograph, _fov(sample, photograph)) < LEAST_SPREAD:
+        raise InputError(f"{sample.image}: is blank: black, or all of one colour")
+
+
+def _fov(sample: Sample, photograph: Photograph) -> Mask:
+    return read_mask(sample.fov) if sample.fov else find_fov(photograph)
+
+
+def _spread(photograph: Photograph, fov: Mask) -> float:
+    step = max(1, round(np.sqrt(fov.sum()) / 200))  # about 40,000 pixels are enough
+    dark, bright = np.percentile(photograph[::step, ::step][fov[::step, ::step]], (5, 95), axis=0)
+    return float((bright - dark).max())

@@ -65,7 +65,12 @@ def step(
             for key, value in settings(wildcards).items()
         }
         inputs = {key: value for key, value in input.items() if value}
-        job = {"arguments": arguments | inputs, "outputs": dict(output.items()), "threads": threads}
+        job = {
+            "arguments": arguments | inputs,
+            "inputs": list(input),
+            "outputs": dict(output.items()),
+            "threads": threads,
+        }
         return to_json(job).decode()
 
     return {"spec": spec, "call": call}

@@ -14,12 +14,14 @@ from filelock import BaseFileLock, FileLock, Timeout
 from PIL import Image
 
 from vesseltrace.config import Config, validate_config
+from vesseltrace.damage import ENDING, recorded_outputs, set_aside_damaged
 from vesseltrace.data.datasets import demo_dataset, open_dataset
 from vesseltrace.data.loading import check_sample
 from vesseltrace.data.samples import Dataset, Part, Sample, hold_out
 from vesseltrace.errors import InputError
 from vesseltrace.files import PARTIAL_PREFIX, remove
 from vesseltrace.pipeline.jobs import ByContent
+from vesseltrace.pipeline.launch import given_options
 
 LABELS = ("label", "second_label", "artery_vein", "trees")
 DEMO_FOLDER = Path("demo/photographs")
@@ -49,7 +51,7 @@ class Run:
         # A cluster's job step reads the Snakefile again from inside the results folder.
         os.chdir(os.environ.setdefault("VESSELTRACE_STARTED_IN", str(Path.cwd())))
         with plain_errors():
-            config = validate_config(values)
+            config = validate_config({**values, **given_options()})
             if config.learner.engine == "pydensecrf" and not find_spec("pydensecrf"):
                 raise InputError("learner.engine: pydensecrf needs the `pydensecrf` extra")
 
@@ -69,6 +71,11 @@ class Run:
     @cached_property
     def _lock(self) -> BaseFileLock:
         return FileLock(self.config.out / ".lock", timeout=0, thread_local=False)
+
+    def set_aside_damaged(self) -> None:
+        """Before the jobs are planned, so that those that are needed run again."""
+        for path in set_aside_damaged(recorded_outputs(self.config.out)):
+            print(f"{path} is damaged, so it now ends in {ENDING} and is made again if needed.")
 
     def start(self, planned: set[str], needs_torch: bool) -> None:
         """Take the folder, check every file, and say what this run can't deliver.

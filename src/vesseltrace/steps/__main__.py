@@ -9,13 +9,15 @@ import os
 import resource
 import sys
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 
 from pydantic import validate_call
 
 from vesseltrace import __version__
+from vesseltrace.damage import set_aside_damaged
 from vesseltrace.errors import InputError
 from vesseltrace.files import atomic
 from vesseltrace.threads import limit_threads
@@ -29,7 +31,7 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("vesseltrace").setLevel(logging.INFO)
     module, function = f"vesseltrace.steps.{spec['step']}".rsplit(".", 1)
-    with ExitStack() as renames:
+    with _naming_damaged(call["inputs"]), ExitStack() as renames:
         partial_record = renames.enter_context(atomic(record))
         outputs = {
             name: renames.enter_context(atomic(Path(path)))
@@ -45,6 +47,19 @@ def main() -> None:
             "peak_mb": round(peak / (2**20 if sys.platform == "darwin" else 2**10)),
         }
         partial_record.write_text(json.dumps(spec | made, indent=1))
+
+
+@contextmanager
+def _naming_damaged(inputs: list[str]) -> Iterator[None]:
+    """Damage inside an archive shows only on reading it, as an error that names no file."""
+    try:
+        yield
+    except Exception:
+        archives = (Path(path).absolute() for path in inputs if path.endswith(".npz"))
+        if damaged := set_aside_damaged(archives, read_all=True):
+            names = ", ".join(map(str, damaged))
+            raise InputError(f"{names}: damaged; the same command now makes it again") from None
+        raise
 
 
 if __name__ == "__main__":
