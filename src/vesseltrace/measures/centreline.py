@@ -1,4 +1,4 @@
-"""Sub-pixel centrelines and widths, from the vessel's two edges in the full-size probability."""
+"""Sub-pixel centrelines, midway between the mask's two edges, and the widths along them."""
 
 from dataclasses import replace
 
@@ -6,20 +6,27 @@ import numpy as np
 
 from vesseltrace.arrays import Array
 from vesseltrace.eye.forest import Forest
+from vesseltrace.eye.frame import Frame
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.jit import compiled
+from vesseltrace.measures.widths import light_widths
 
-SMOOTHING = 3.0  # the Gaussian's sigma, in working pixels along the path
+SMOOTHING = 3.0  # the Gaussian's sigma along the path, in pixels at DRIVE's scale
+# How far an edge is sought: a share of the tracer's width, plus pixels at DRIVE's scale.
+EDGE_SHARE, EDGE_SLACK = 0.75, 2.0
+EDGE_STEP = 0.25  # working pixels
 EDGE_LEVEL = 127.5
+MIN_SHOWN = 1 / 3  # of a segment in a user's mask, for the photograph to count as showing it
 
 
 def refine(forest: Forest, found: Segmentation, shade: Array, kinds: Array | None) -> Forest:
-    """Carry a forest from the working frame to the photograph.
+    """Carry a forest from the working frame to the photograph, and measure its widths.
 
-    A width is NaN where there are no two edges to measure: in a gap, at a junction, or under
-    a vessel of the other kind.
+    A width is NaN where there are no two walls to measure: in a gap, at a junction, or under
+    a vessel of the other kind. Only a vessel in a user's mask that the photograph doesn't show
+    takes its widths from the mask.
     """
-    frame, grey = found.frame, found.grey
+    frame = found.frame
     disc = forest.disc.to_photograph(frame)
     if not forest.segments:
         return Forest(disc, ())
@@ -28,16 +35,27 @@ def refine(forest: Forest, found: Segmentation, shade: Array, kinds: Array | Non
     codes = np.repeat([s.kind.code if s.kind else 0 for s in forest.segments], sizes)
     rough = np.concatenate([segment.widths for segment in forest.segments])
     points = frame.points_to_photograph(np.concatenate([s.points for s in forest.segments]))
-    points, widths = _centre(
-        _smooth(points, bounds),
-        bounds,
-        (0.75 * rough + 2) * frame.pixel_size,
+    sigma = SMOOTHING * frame.scale
+    points = _smooth(points, bounds, sigma)
+    points, drawn = _centre(
+        points,
+        _normals(points, bounds),
+        (EDGE_SHARE * rough + EDGE_SLACK * max(frame.scale, 1)) * frame.pixel_size,
         codes,
-        grey,
+        found.grey,
         np.zeros((0, 0), np.uint8) if kinds is None else kinds,
-        frame.pixel_size / 4,
+        EDGE_STEP * frame.pixel_size,
     )
-    points, widths = _smooth(points, bounds), np.where(widths > 0, widths, np.nan)
+    points = _smooth(points, bounds, sigma)
+
+    shaded = replace(
+        frame, shape=shade.shape, diameter=frame.diameter * len(shade) / frame.shape[0]
+    )
+    widths = _widths(shade, shaded, points, drawn, bounds)
+    if found.given is not None:
+        shown, clear = (np.add.reduceat(1.0 * (own > 0), bounds[:-1]) for own in (widths, drawn))
+        widths = np.where(np.repeat(shown < MIN_SHOWN * clear, sizes), drawn, widths)
+    widths = np.where(widths > 0, widths, np.nan)
     segments = [
         replace(segment, points=points[start:stop], widths=widths[start:stop])
         for segment, start, stop in zip(forest.segments, bounds[:-1], bounds[1:], strict=True)
@@ -45,9 +63,25 @@ def refine(forest: Forest, found: Segmentation, shade: Array, kinds: Array | Non
     return Forest(disc, tuple(segments))
 
 
-def _smooth(points: Array, bounds: Array) -> Array:
+def _widths(shade: Array, frame: Frame, points: Array, drawn: Array, bounds: Array) -> Array:
+    """`frame` is the shade's; all else is in the photograph's pixels."""
+    points, drawn = frame.points_to_working(points), drawn / frame.pixel_size
+    widths = light_widths(shade, points, _normals(points, bounds), drawn, bounds, frame.scale)
+    return widths * frame.pixel_size
+
+
+def _normals(points: Array, bounds: Array) -> Array:
+    """Unit vectors across each path, from two points to either side; 0 where it stands still."""
+    places, sizes = np.arange(len(points)), np.diff(bounds)
+    before = np.maximum(places - 2, np.repeat(bounds[:-1], sizes))
+    after = np.minimum(places + 2, np.repeat(bounds[1:] - 1, sizes))
+    down, right = (points.take(after, axis=0) - points.take(before, axis=0)).T
+    return np.column_stack([right, -down]) / np.maximum(np.hypot(down, right), 1e-9)[:, None]
+
+
+def _smooth(points: Array, bounds: Array, sigma: float) -> Array:
     """Blur, then add back the blurred remainder, so that bends are not flattened."""
-    taps = np.exp(-(np.arange(3 * SMOOTHING + 1) ** 2) / (2 * SMOOTHING**2))
+    taps = np.exp(-(np.arange(3 * sigma + 1) ** 2) / (2 * sigma**2))
     blurred = _blur(points, bounds, taps)
     return np.asarray(blurred + _blur(points - blurred, bounds, taps))
 
@@ -100,26 +134,21 @@ def _edge(
 @compiled
 def _centre(
     points: Array,
-    bounds: Array,
+    normals: Array,
     limits: Array,
     codes: Array,
     grey: Array,
     kinds: Array,
     step: float,
 ) -> tuple[Array, Array]:
+    """The points midway between the edges, and the distance between those; 0 if one is lacking."""
     centred, widths = points.copy(), np.zeros(len(points))
-    for path in range(len(bounds) - 1):
-        for i in range(bounds[path], bounds[path + 1]):
-            before, after = max(i - 2, bounds[path]), min(i + 2, bounds[path + 1] - 1)
-            down, right = points[after, 1] - points[before, 1], points[before, 0] - points[after, 0]
-            length = np.hypot(down, right)
-            if length == 0:
-                continue
-            down, right = down * step / length, right * step / length
-            one = _edge(grey, kinds, codes[i], points[i], down, right, limits[i] / step)
-            other = _edge(grey, kinds, codes[i], points[i], -down, -right, limits[i] / step)
-            if one >= 0 and other >= 0:
-                widths[i] = (one + other) * step
-                centred[i, 0] += down * (one - other) / 2
-                centred[i, 1] += right * (one - other) / 2
+    for i in range(len(points)):
+        down, right = normals[i, 0] * step, normals[i, 1] * step
+        one = _edge(grey, kinds, codes[i], points[i], down, right, limits[i] / step)
+        other = _edge(grey, kinds, codes[i], points[i], -down, -right, limits[i] / step)
+        if one >= 0 and other >= 0:
+            widths[i] = (one + other) * step
+            centred[i, 0] += down * (one - other) / 2
+            centred[i, 1] += right * (one - other) / 2
     return centred, widths

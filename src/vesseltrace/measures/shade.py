@@ -1,11 +1,63 @@
 """What is kept of a photograph, so that widths can be measured without it."""
 
 import cv2
+import numpy as np
 
 from vesseltrace.arrays import Array, Photograph
+from vesseltrace.eye.frame import DRIVE_DIAMETER
 from vesseltrace.eye.segmentation import Segmentation
+
+MAX_DIAMETER = 720  # of the FOV; more pixels would cost storage, and add little to a trunk's width
+# In pixels at DRIVE's scale: how far the shade reaches beyond the vessels, and the spacing of the
+# samples of the background, which is smooth across a vessel.
+MARGIN, BACKGROUND_SPACING = 3.5, 8
+BACKGROUND_BLUR = 2.5  # in those samples
+BACKGROUND_LEVEL = 100
+LEVELS_PER_DEVIATION = 9  # whatever the contrast; finer levels would store only noise
+FINEST_LEVEL = 0.002  # in log green
+DARKNESS = -np.log(np.arange(256, dtype=np.float32) + 3)  # the offset tames noise near black
 
 
 def vessel_shade(working: Photograph, found: Segmentation) -> Array:
-    """(h, w) uint8: the green band on and beside the vessels, and 0 elsewhere."""
-    return cv2.copyTo(cv2.extractChannel(working, 1), found.vessel_levels)
+    """How dark the green band is on and beside the vessels.
+
+    Returns
+    -------
+    (h, w) uint8
+        It covers the working frame, with fewer pixels where that is large. Levels rise with minus
+        the logarithm of the light, in steps of no fixed size. 0 is away from the vessels.
+    """
+    zoom = min(1, MAX_DIAMETER / found.frame.diameter)
+    size = [max(1, round(side * zoom)) for side in found.frame.shape[::-1]]
+    scale = zoom * found.frame.diameter / DRIVE_DIAMETER
+
+    def shrunk(image: Array) -> Array:
+        return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+    darkness = shrunk(cv2.LUT(cv2.extractChannel(working, 1), DARKNESS))
+    inside = cv2.resize(
+        found.working_fov.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT
+    )
+    inside = cv2.erode(inside, np.ones((3, 3), np.uint8))
+    darkness -= _background(darkness, inside, BACKGROUND_SPACING * scale)
+
+    vessels = cv2.resize(found.vessel_levels, size) > 127
+    across = 2 * round(MARGIN * max(scale, 1) + 0.01) + 1
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (across, across))
+    near = cv2.dilate(vessels.view(np.uint8), disc) & inside
+    level = max(cv2.meanStdDev(darkness, mask=near)[1].item() / LEVELS_PER_DEVIATION, FINEST_LEVEL)
+    levels = (darkness / level + (BACKGROUND_LEVEL + 0.5)).clip(1, 255).astype(np.uint8)
+    return np.asarray(levels * near)
+
+
+def _background(darkness: Array, inside: Array, spacing: float) -> Array:
+    """A wide blur that ignores what is outside the FOV. Taking it away makes the rest compress."""
+    size = [max(1, round(side / spacing)) for side in darkness.shape[::-1]]
+    weights = inside.astype(np.float32)
+    total, weight = (
+        cv2.GaussianBlur(
+            cv2.resize(part, size, interpolation=cv2.INTER_AREA), (0, 0), BACKGROUND_BLUR
+        )
+        for part in (darkness * weights, weights)
+    )
+    return cv2.resize(total / np.maximum(weight, 1e-3), darkness.shape[::-1])
