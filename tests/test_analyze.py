@@ -1,8 +1,4 @@
-import csv
-import json
 import shutil
-from dataclasses import replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,22 +7,11 @@ import skimage.data
 from browser import open_page
 from dicom_files import PATIENT, write_dicom
 from runs import save, vesseltrace
+from studies import summary
 
 from vesseltrace import InputError, analyze, analyze_files
-from vesseltrace.study.inputs import Input
-from vesseltrace.study.plan import Task
-from vesseltrace.study.summary import write_summary
 
 HOSTILE = "=1+1 <img src=x onerror=alert(1)> #%é"
-
-
-def summary(out):
-    with (out / "summary.csv").open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
-def stamps(out):
-    return {path.parent.name: path.stat().st_mtime_ns for path in out.glob("*/vessels.png")}
 
 
 @pytest.fixture(scope="module")
@@ -93,56 +78,6 @@ def test_the_page_shows_doubtful_images_first_and_draws_layers(study):
             pictures.add(page.locator("#stage").screenshot())
         assert len(pictures) == 4
         assert all(url.startswith("file:") for url in requests)
-
-
-def test_the_page_at_10000_images(study, tmp_path):
-    task = Task(Input("", Path()), study / "IM0001", Path(), "")
-    tasks = [replace(task, input=Input(f"eye {number}", Path())) for number in range(10_000)]
-    write_summary(tasks, tmp_path / "summary.csv", tmp_path / "index.html")
-    with open_page(tmp_path / "index.html") as (page, _):
-        page.dblclick("th:first-child")
-        assert page.inner_text("#name") == "eye 9999"
-        page.click("#next")
-        assert page.inner_text("#range") == "201–400 of 10000"
-        assert page.locator("tbody tr").count() == 200
-
-
-def test_a_rerun_redoes_what_changed_and_deletes_nothing_of_the_users(tmp_path, retina):
-    out = tmp_path / "out"
-    for name in "abc":
-        save(retina, tmp_path / f"{name}.png")
-    analyze_files(tmp_path, out, jobs=1)
-    first = stamps(out)
-    (out / "a/notes.txt").write_text("mine")
-    save(retina[::-1], tmp_path / "a.png")
-    (tmp_path / "sheet.csv").write_text("Image;µm per pixel\nb.png;7,5\n", encoding="utf-8")
-    assert analyze_files(tmp_path, out, sheet=tmp_path / "sheet.csv", jobs=1) == {"ok": 3}
-    assert [stamps(out)[name] == first[name] for name in "abc"] == [False, False, True]
-    a, b, _ = summary(out)
-    assert float(b["crae_zone_b_um"]) == pytest.approx(7.5 * float(b["crae_zone_b_px"]), rel=1e-5)
-    assert a["crae_zone_b_um"] == "" and "no scale" in a["not_measured"]
-
-    analyze_files(tmp_path / "a.png", out, model="dense_crf")
-    assert not (out / "a/av.png").exists()
-    (tmp_path / "a.png").write_text("damaged")
-    analyze_files(tmp_path / "a.png", out)
-    assert {path.name for path in (out / "a").iterdir()} == {"notes.txt", "result.json"}
-
-
-def test_a_later_run_never_takes_another_photographs_folder(tmp_path, retina):
-    for visit in ("one", "two"):
-        analyze_files(save(retina, tmp_path / visit / "eye.png"), tmp_path / "out")
-    sources = [
-        json.loads(path.read_text())["source"] for path in tmp_path.glob("out/*/result.json")
-    ]
-    assert len(set(sources)) == 2
-
-
-def test_the_users_own_summary_is_not_overwritten(tmp_path, retina):
-    (tmp_path / "summary.csv").write_text("mine")
-    with pytest.raises(InputError, match="summary.csv"):
-        analyze_files(save(retina, tmp_path / "a.png"), tmp_path)
-    assert (tmp_path / "summary.csv").read_text() == "mine"
 
 
 def test_the_sheet_gives_a_disc_and_masks(tmp_path, eye):

@@ -1,7 +1,9 @@
 """The `vesseltrace` command. Each subcommand imports what it needs, so `--help` is instant."""
 
 import argparse
+import signal
 import sys
+from collections import Counter
 from pathlib import Path
 
 from vesseltrace import __version__
@@ -9,6 +11,7 @@ from vesseltrace.errors import InputError
 from vesseltrace.threads import limit_threads
 
 BAD_INPUT = 2  # as argparse; 1 is for a run in which something failed
+SIGNALLED = 128  # plus the signal's number, as a shell has it
 
 
 def main() -> None:
@@ -18,14 +21,20 @@ def main() -> None:
         arguments, passed_on = arguments[:split], arguments[split + 1 :]
     options = _parser().parse_args(arguments)
     options.passed_on = passed_on
+    signal.signal(signal.SIGTERM, _interrupt)
     try:
         sys.exit(options.run(options))
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         print("interrupted; the same command goes on from here", file=sys.stderr)
-        sys.exit(130)
+        sys.exit(SIGNALLED + (interrupt.args[0] if interrupt.args else signal.SIGINT))
+
+
+def _interrupt(number: int, frame: object) -> None:
+    """A scheduler's SIGTERM stops the workers and writes the tables, as Ctrl+C does."""
+    raise KeyboardInterrupt(number)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -38,16 +47,28 @@ def _parser() -> argparse.ArgumentParser:
 
     analyze = commands.add_parser("analyze", help="measure your own photographs")
     analyze.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
-    analyze.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the results")
+    analyze.add_argument(
+        "--out", required=True, type=Path, metavar="STUDY", help="a new or earlier study"
+    )
     analyze.add_argument(
         "--model",
         default="general",
         metavar="NAME_OR_FILE",
         help="general (default), dense_crf, or a file",
     )
-    analyze.add_argument("--sheet", type=Path, metavar="CSV", help="scale, disc or masks by image")
+    analyze.add_argument("--sheet", type=Path, metavar="FILE", help="a row for each image")
     analyze.add_argument("--jobs", type=_positive, metavar="N", help="cores to use (default: all)")
     analyze.set_defaults(run=_analyze)
+
+    measure = commands.add_parser("measure", help="measure a study again, without its photographs")
+    measure.add_argument("study", type=Path, metavar="STUDY")
+    measure.add_argument("--jobs", type=_positive, metavar="N", help="cores to use (default: all)")
+    measure.set_defaults(run=_measure)
+
+    drop = commands.add_parser("drop", help="take photographs out of a study")
+    drop.add_argument("study", type=Path, metavar="STUDY")
+    drop.add_argument("names", nargs="+", metavar="NAME", help="as under image or folder")
+    drop.set_defaults(run=_drop)
 
     reproduce = commands.add_parser(
         "reproduce",
@@ -89,10 +110,31 @@ def _analyze(options: argparse.Namespace) -> int:
         jobs=options.jobs,
         progress=True,
     )
-    print(", ".join(f"{counts[status]} {status}" for status in ("ok", "warning", "failed")))
-    print(f"Table, with any reasons: {options.out / 'summary.csv'}")
-    print(f"Page: {options.out / 'index.html'}")
+    _print_outcome(counts, options.out)
     return 1 if counts["failed"] else 0
+
+
+def _measure(options: argparse.Namespace) -> int:
+    if options.jobs:
+        limit_threads(1)
+    from vesseltrace.study.study import open_study
+
+    _print_outcome(open_study(options.study).measure(options.jobs, progress=True), options.study)
+    return 0
+
+
+def _drop(options: argparse.Namespace) -> int:
+    from vesseltrace.study.study import open_study
+
+    open_study(options.study).drop(*options.names)
+    return 0
+
+
+def _print_outcome(counts: Counter[str], study: Path) -> None:
+    statuses = dict.fromkeys(("ok", "warning", "failed", *counts))
+    print(", ".join(f"{counts[status]} {status}" for status in statuses))
+    print(f"Table, with any reasons: {study / 'summary.csv'}")
+    print(f"Page: {study / 'index.html'}")
 
 
 def _reproduce(options: argparse.Namespace) -> int:

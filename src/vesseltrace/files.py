@@ -1,5 +1,6 @@
 """Checksums, and writing files so that a reader, or a crash, never meets half of one."""
 
+import errno
 import hashlib
 import shutil
 import uuid
@@ -27,12 +28,24 @@ def atomic(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{PARTIAL_PREFIX}{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
-        yield partial
-        if partial.is_dir():
-            remove(path)
-        partial.replace(path)
+        with naming_errors(path):
+            yield partial
+            if partial.is_dir():
+                remove(path)
+            partial.replace(path)
     finally:
         remove(partial)
+
+
+@contextmanager
+def naming_errors(path: Path) -> Iterator[None]:
+    """A full disk's error names no file, or only a temporary one. Make it name `path`."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
 
 
 def remove(path: Path) -> None:

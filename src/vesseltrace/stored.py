@@ -14,9 +14,15 @@ Document = dict[str, Any]
 Stored = TypeVar("Stored")
 PREFIX = "vesseltrace."
 
+
+def _record_2(record: Document) -> Document:
+    """Only one release wrote version 1, which did not name it."""
+    return record | {"made_by": "0.1.0"}
+
+
 # For each format, the steps from version 1 to 2, from 2 to 3, and so on. So a format's version is
 # one more than its steps. Each released version has a sample in tests/stored.
-MIGRATIONS: dict[str, list[Callable[[Document], Document]]] = {}
+MIGRATIONS: dict[str, list[Callable[[Document], Document]]] = {"Record": [_record_2]}
 
 
 class NewerFormat(InputError):

@@ -18,8 +18,13 @@ def limit_threads(count: int) -> None:
     os.environ.update(dict.fromkeys(VARIABLES, str(count)))
 
 
-def thread_count() -> int:
-    """The limit that was set, or else the cores that this process may use."""
+def usable_cores() -> int:
+    """Within this process's affinity and its container's quota."""
     from loky import cpu_count
 
-    return int(os.environ.get("OMP_NUM_THREADS", "").split(",")[0] or cpu_count())
+    return int(cpu_count())
+
+
+def thread_count() -> int:
+    """The limit that was set, or else all usable cores."""
+    return int(os.environ.get("OMP_NUM_THREADS", "").split(",")[0] or usable_cores())

@@ -1,43 +1,45 @@
+import uuid
 from functools import cache
 
-from vesseltrace.study.inputs import find_inputs
-from vesseltrace.study.plan import package_digest
 from vesseltrace.files import digest
 from vesseltrace.pipeline.run import plain_errors
 from vesseltrace.segmentation.models import SHIPPED, model_path
+from vesseltrace.study.finding import find_photographs
+from vesseltrace.study.plan import plan_study
+from vesseltrace.study.tables import VIEWS
 
-STUDY = CONFIG.analyze
+ANALYZE = CONFIG.analyze
+STUDY = CONFIG.out / "analysis"
+STUDY_TEMPLATES = templates("study/index.html")
 
 
 @cache
-def study():
-    """Its inputs and its model. Reading a biobank takes hours, so a file's size and times stand
-    for it here; a shard then redoes only the photographs whose content has changed."""
-    if not STUDY.photographs:
+def photograph_count():
+    return len(find_photographs(ANALYZE.photographs, masks=()))
+
+
+@cache
+def plan_settings():
+    """The study itself says whether work is left. If so, a new `turn` makes Snakemake rerun."""
+    if not ANALYZE.photographs:
         sys.exit("error: the target `analyze` needs analyze.photographs in the configuration")
     with plain_errors():
-        model = model_path(STUDY.model if STUDY.model in SHIPPED else RUN.started_in / STUDY.model)
-        inputs = find_inputs(STUDY.photographs, CONFIG.out, STUDY.sheet)
-    files = [path for item in inputs for path in (item.path, *item.masks.values())]
-    stats = [
-        (s.st_size, s.st_mtime_ns, s.st_ctime_ns)
-        for s in map(Path.stat, filter(Path.exists, files))
-    ]
-    return len(inputs), model, digest([package_digest(), model, repr(inputs), repr(stats)])
-
-
-def plan_settings(w):
-    _, model, state = study()
-    return STUDY.model_dump(exclude={"shards"}) | {
-        "model": model,
-        "results": CONFIG.out,
-        "state": state,
-    }
+        model = model_path(
+            ANALYZE.model if ANALYZE.model in SHIPPED else RUN.started_in / ANALYZE.model
+        )
+        tasks = plan_study(ANALYZE.photographs, STUDY, model, ANALYZE.sheet).tasks
+    is_whole = all((STUDY / view).exists() for view in VIEWS)
+    last_plan = CONFIG.out / logs("plan", "shards")[1]
+    turn = uuid.uuid4().hex
+    if is_whole and last_plan.exists() and all(task.is_done() for task in tasks):
+        turn = json.loads(last_plan.read_text() or "{}").get("settings", {}).get("turn", turn)
+    settings = {"model": model, "study": STUDY, "turn": turn}
+    return ANALYZE.model_dump(exclude={"shards"}) | settings
 
 
 rule analyze:
     input:
-        "analysis/summary.csv",
+        "shards/merged.txt",
 
 
 rule plan_analysis:
@@ -47,7 +49,7 @@ rule plan_analysis:
         logs("plan", "shards"),
     localrule: True
     params:
-        **step("analyze.plan", plan_settings),
+        **step("analyze.plan", lambda w: plan_settings()),
     shell:
         STEP
 
@@ -60,26 +62,24 @@ rule analyze_shard:
     log:
         logs("{number}", "shards"),
     resources:
-        **needs(mb=(1100, 0), seconds=(20, 1.5), size=lambda w: study()[0] / STUDY.shards),
+        **needs(mb=(1100, 0), seconds=(20, 1.5), size=lambda w: photograph_count() / ANALYZE.shards),
     params:
-        **step("analyze.shard", lambda w: {"number": w.number, "shards": STUDY.shards}),
+        **step("analyze.shard", lambda w: {"number": w.number, "shards": ANALYZE.shards}),
     shell:
         STEP
 
 
 rule merge_analysis:
     input:
-        expand("shards/{number}.txt", number=range(STUDY.shards)),
-        plan="shards/plan.json",
+        expand("shards/{number}.txt", number=range(ANALYZE.shards)),
     output:
-        csv="analysis/summary.csv",
-        page="analysis/index.html",
+        out="shards/merged.txt",
     log:
         logs("merge", "shards"),
     resources:
-        **needs(mb=(350, 0.003), seconds=(5, 0.002), size=lambda w: study()[0]),
+        **needs(mb=(350, 0.003), seconds=(5, 0.002), size=lambda w: photograph_count()),
     params:
-        **step("analyze.merge", reads=templates("study/index.html")),
+        **step("analyze.merge", lambda w: {"study": STUDY}, reads=STUDY_TEMPLATES),
     shell:
         STEP
 
@@ -95,7 +95,7 @@ rule analyze_example:
         **step(
             "analyze.example",
             lambda w: {"state": digest([model_path("general")])},
-            reads=templates("study/index.html"),
+            reads=STUDY_TEMPLATES,
         ),
     shell:
         STEP

@@ -1,23 +1,32 @@
-"""The files for one photograph, the same from the workflow and from `analyze`."""
+"""The files for one photograph, the same from the workflow and from `analyze`.
+
+Each function returns the names of the files that it wrote.
+"""
 
 from pathlib import Path
 
+import numpy as np
+
 from vesseltrace.arrays import Photograph
 from vesseltrace.export.graph_files import graph_json, swc
-from vesseltrace.export.pictures import artery_vein_picture, tree_overlay, write_picture
+from vesseltrace.export.pictures import artery_vein_picture, preview, tree_overlay, write_picture
+from vesseltrace.export.spreadsheet import write_csv
 from vesseltrace.eye.forest import Tracing
 from vesseltrace.eye.segmentation import Segmentation
+from vesseltrace.eye.state import Eye
+from vesseltrace.eye.state_file import STATE_FILE, write_eye
 from vesseltrace.files import atomic
+from vesseltrace.measures.retina import Measurements
+
+PREVIEW = "preview.jpg"
 
 
 def write_image_folder(
-    photograph: Photograph,
-    found: Segmentation,
-    tracing: Tracing,
-    folder: Path,
-    um_per_pixel: float | None = None,
+    photograph: Photograph | None, eye: Eye, found: Segmentation, tracing: Tracing, folder: Path
 ) -> list[str]:
-    """Returns the names of the files written."""
+    """`found` and `tracing` are the eye's, with its corrections applied."""
+    if photograph is None:
+        photograph = np.zeros((*found.fov.shape, 3), np.uint8)
     pictures = {
         "vessels.png": found.vessels,
         "probability.png": found.grey,
@@ -29,12 +38,29 @@ def write_image_folder(
         pictures["av.png"] = artery_vein_picture(tracing.kinds)
     texts = {
         "graph.json": graph_json(tracing.forest),
-        "trees.swc": swc(tracing.forest, um_per_pixel),
+        "trees.swc": swc(tracing.forest, eye.facts.um_per_pixel),
     }
+    with atomic(folder / STATE_FILE) as partial:
+        write_eye(eye, partial)
     for name, picture in pictures.items():
         with atomic(folder / name) as partial:
             write_picture(picture, partial)
     for name, text in texts.items():
         with atomic(folder / name) as partial:
             partial.write_text(text)
-    return [*pictures, *texts]
+    return [STATE_FILE, *pictures, *texts]
+
+
+def write_preview(photograph: Photograph | None, folder: Path) -> list[str]:
+    if photograph is None:
+        return []
+    with atomic(folder / PREVIEW) as partial:
+        write_picture(preview(photograph), partial)
+    return [PREVIEW]
+
+
+def write_tables(measurements: Measurements, folder: Path) -> list[str]:
+    for name, rows in measurements.tables().items():
+        with atomic(folder / f"{name}.csv") as partial:
+            write_csv(measurements.columns(name), rows, partial)
+    return [f"{name}.csv" for name in measurements.tables()]

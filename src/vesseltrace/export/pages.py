@@ -9,7 +9,7 @@ import jinja2
 def render(template: Path, path: Path, /, **values: object) -> None:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([template.parent, Path(__file__).parent]),
-        autoescape=True,
+        autoescape=jinja2.select_autoescape(disabled_extensions=["md.jinja"], default=True),
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["embedded"] = _embedded

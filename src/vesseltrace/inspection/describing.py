@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from vesseltrace.analysis.result import Analysis
 from vesseltrace.arrays import Array
 from vesseltrace.errors import InputError
 from vesseltrace.evaluation.results import PixelScores, TracingScores
@@ -26,6 +27,12 @@ def describe(artifact: Any, path: Path, image: str | None = None) -> Description
     """`image` picks the one to draw from an archive of many."""
     title = path.name
     match artifact:
+        case Analysis():
+            figure = Figure(figsize=(7, 7), layout="constrained")
+            artifact.plot(figure.subplots())
+            return f"{artifact!r}\n{artifact.table('image').T.to_string(header=False)}", figure
+        case dict() if path.is_dir():
+            return "\n".join(f"{name}: {len(rows)} rows" for name, rows in artifact.items()), None
         case dict():
             return _archive(artifact, path, image)
         case np.ndarray():

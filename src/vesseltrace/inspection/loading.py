@@ -4,28 +4,38 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 import pandas as pd
 
 from vesseltrace import stored
-from vesseltrace.data.images import read_photograph
+from vesseltrace.analysis.result import measured
+from vesseltrace.data.images import read_photograph, read_picture
 from vesseltrace.data.layouts import IMAGE_ENDING
 from vesseltrace.errors import InputError
 from vesseltrace.evaluation.results import PixelScores, TracingScores
 from vesseltrace.export.graph_files import read_graph
+from vesseltrace.eye.state_file import STATE_FILE, read_eye
 from vesseltrace.learning.crf_training import CandidateResult
 from vesseltrace.learning.searches import Round, Target
 from vesseltrace.reporting.job_records import job_records
 from vesseltrace.segmentation.crf import CrfModel
 from vesseltrace.segmentation.high_recall import HighRecallModel
 from vesseltrace.segmentation.network import Network
-from vesseltrace.study.records import RECORD, Record
+from vesseltrace.study.added_columns import AddedColumns
+from vesseltrace.study.frames import folder_frames
+from vesseltrace.study.history import History
+from vesseltrace.study.layout import REGIONS
+from vesseltrace.study.manifest import Manifest
+from vesseltrace.study.records import RECORD, Record, is_result_folder
+from vesseltrace.study.study import open_study
 
 DOCUMENTS = (
     CandidateResult,
     CrfModel,
+    AddedColumns,
     HighRecallModel,
+    History,
+    Manifest,
     PixelScores,
     Record,
     Round,
@@ -35,8 +45,13 @@ DOCUMENTS = (
 
 
 def load(path: str | PathLike[str]) -> Any:
-    """A dict of arrays, a picture's array, a table's DataFrame, or else a dataclass."""
+    """A dict of arrays, a picture's array, a table's DataFrame, or else a dataclass.
+
+    `eye.npz` gives an `Analysis`, and a study or an image folder a dict of DataFrames.
+    """
     path = Path(path)
+    if path.is_dir():
+        return _tables(path)
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     try:
@@ -52,7 +67,7 @@ def provenance(path: str | PathLike[str]) -> dict[str, Any] | None:
     path = Path(path).resolve()
     if (path.parent / RECORD).is_file():
         record = stored.load(Record, path.parent / RECORD)
-        names = ("source", "checksum", "model", "fingerprint")
+        names = ("source", "checksum", "model", "model_checksum", "made_by", "fingerprint")
         return {"step": "analyze"} | {name: getattr(record, name) for name in names}
     lineage = {path, *path.parents}
     for folder in path.parents:
@@ -63,7 +78,17 @@ def provenance(path: str | PathLike[str]) -> dict[str, Any] | None:
     return None
 
 
+def _tables(folder: Path) -> dict[str, pd.DataFrame]:
+    if is_result_folder(folder):
+        return folder_frames(folder)
+    study = open_study(folder)
+    regions = {"regions": pd.read_csv(folder / REGIONS)} if (folder / REGIONS).exists() else {}
+    return {"summary": study.table()} | regions
+
+
 def _load(path: Path) -> Any:
+    if path.name == STATE_FILE:
+        return measured(read_eye(path))
     match path.suffix.lower():
         case ".npz":
             with np.load(path) as archive:
@@ -83,7 +108,7 @@ def _load(path: Path) -> Any:
                 return read_graph(path)
             return stored.load({known.__name__: known for known in DOCUMENTS}[kind], path)
     if path.name == "trees.png":  # numbers, which must not be scaled like light
-        return cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+        return read_picture(path)
     if IMAGE_ENDING.search(path.name):
         return read_photograph(path)
     raise InputError(f"{path}: not a kind of file that can be inspected")

@@ -1,37 +1,42 @@
-"""`analyze` in shards, for a cluster."""
+"""`analyze` in shards, for a cluster.
 
+The study is no rule's output, since Snakemake deletes a job's outputs before it starts.
+"""
+
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from vesseltrace import stored
 from vesseltrace.errors import InputError
-from vesseltrace.study.batch import analyze_files, run_tasks
-from vesseltrace.study.inputs import find_inputs
-from vesseltrace.study.plan import Task, plan_tasks
-from vesseltrace.study.summary import write_summary
+from vesseltrace.study.batch import analyze_files, planned
+from vesseltrace.study.pool import run_tasks
+from vesseltrace.study.tables import write_tables
+from vesseltrace.study.tasks import Task
 
 
 @dataclass(frozen=True)
-class Plan:
+class Shards:
     tasks: list[Task]
 
 
 def plan(
-    photographs: list[Path], model: Path, sheet: Path | None, results: Path, state: str, out: Path
+    photographs: list[Path], model: Path, sheet: Path | None, study: Path, turn: str, out: Path
 ) -> None:
-    """`state` stands for the inputs and the code, so that a change of either plans anew."""
-    inputs = find_inputs(photographs, results, sheet)
-    stored.save(Plan(plan_tasks(inputs, results / "analysis", model)), out)
+    """`turn` changes whenever the study has work to do, and so makes Snakemake plan anew."""
+    with planned(photographs, study, model, sheet) as whole:
+        stored.save(Shards([task for task in whole.tasks if not task.is_done()]), out)
 
 
 def shard(plan: Path, number: int, shards: int, out: Path) -> None:
-    tasks = stored.load(Plan, plan).tasks[number::shards]
-    run_tasks(tasks, jobs=1)
+    tasks = stored.load(Shards, plan).tasks[number::shards]
+    run_tasks([task for task in tasks if not task.is_done()], jobs=1)
     out.write_text("".join(f"{task.folder.name}\n" for task in tasks), encoding="utf-8")
 
 
-def merge(plan: Path, csv: Path, page: Path) -> None:
-    print(dict(write_summary(stored.load(Plan, plan).tasks, csv, page)))
+def merge(study: Path, out: Path) -> None:
+    counts = Counter(write_tables(study).values())
+    out.write_text("".join(f"{count} {status}\n" for status, count in counts.items()))
 
 
 def example(state: str, out: Path) -> None:

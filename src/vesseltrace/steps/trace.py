@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from vesseltrace import stored
+from vesseltrace.analysis.result import traced
 from vesseltrace.analysis.stages import full_size, predict
 from vesseltrace.data.images import read_artery_vein, read_photograph
 from vesseltrace.data.samples import Sample
@@ -10,6 +11,7 @@ from vesseltrace.evaluation.results import TracingScores, TreeCounts
 from vesseltrace.evaluation.trees import reference_trees, score_trees
 from vesseltrace.export.image_folder import write_image_folder
 from vesseltrace.export.pictures import tracing_errors, write_picture
+from vesseltrace.eye.state import Facts
 from vesseltrace.steps.segment import segmented
 from vesseltrace.tracing.layered_tracer import Options
 from vesseltrace.tracing.tracers import LayeredTracer, PottsTracer, Tracer, trace
@@ -32,9 +34,9 @@ def write_folders(
     samples: list[Sample], method: str, out: Path, segmentations: Path | None = None
 ) -> None:
     for sample, photograph, found in segmented(samples, method, segmentations):
-        prediction = predict(photograph, found)
-        tracing = full_size(prediction, trace(prediction.segmentation, prediction.landmarks.disc))
-        write_image_folder(photograph, prediction.segmentation, tracing, out / sample.name)
+        eye = traced(predict(photograph, found), Facts())
+        tracing = full_size(eye.prediction, eye.forest)
+        write_image_folder(photograph, eye, eye.prediction.segmentation, tracing, out / sample.name)
 
 
 def score(

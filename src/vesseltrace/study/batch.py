@@ -1,24 +1,21 @@
-"""A study's photographs, on all cores."""
+"""`vesseltrace analyze`: adding photographs to a study, and bringing it up to date."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-from joblib import Parallel, cpu_count, delayed, parallel_config
-from rich.console import Console
-from rich.progress import track
+from vesseltrace.segmentation.models import model_path
+from vesseltrace.study.layout import MANIFEST, run_lock
+from vesseltrace.study.plan import Plan, plan_study
+from vesseltrace.study.pool import run_tasks
+from vesseltrace.study.tables import claim_folder, write_tables
+from vesseltrace.threads import usable_cores
 
-from vesseltrace.errors import InputError
-from vesseltrace.files import atomic
-from vesseltrace.segmentation.models import load_model, model_path
-from vesseltrace.study.inputs import find_inputs
-from vesseltrace.study.plan import OWN_FILES, Task, plan_tasks
-from vesseltrace.study.summary import FIRST_COLUMNS, write_summary
-
+log = logging.getLogger(__name__)
 StrPath = str | PathLike[str]
-IMAGES_A_WORKER = 3  # starting a process takes about as long as this many photographs
 
 
 def analyze_files(
@@ -30,53 +27,51 @@ def analyze_files(
     jobs: int | None = None,
     progress: bool = False,
 ) -> Counter[str]:
-    """What `vesseltrace analyze` does. Returns how many photographs have each status."""
-    given = [paths] if isinstance(paths, str | PathLike) else list(paths)
-    out, model = Path(out), model_path(model).resolve()
-    inputs = find_inputs([Path(path) for path in given], out, Path(sheet) if sheet else None)
-    _refuse_to_overwrite(out)
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(out / ".lock", timeout=0):
-            tasks = plan_tasks(inputs, out.resolve(), model)
-            run_tasks(tasks, jobs or cpu_count(), progress)
-            with atomic(out / "summary.csv") as csv, atomic(out / "index.html") as page:
-                return write_summary(tasks, csv, page)
-    except Timeout:
-        raise InputError(f"{out}: another run is using this folder") from None
+    """Analyse photographs into a study, as `vesseltrace analyze` does.
+
+    Parameters
+    ----------
+    paths : path or paths
+        Files, and folders to search.
+    out : path
+        The study's folder. One that exists is added to.
+    model : str or path
+        The name of a shipped model, or a model's file.
+    sheet : path, optional
+        A CSV file or workbook with a row for each photograph that has something to say.
+    jobs : int, optional
+        Cores to use; by default all.
+    progress : bool
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    Counter
+        How many of these photographs have each status.
+    """
+    given = [Path(p) for p in ([paths] if isinstance(paths, str | PathLike) else paths)]
+    study, model = Path(out), model_path(model).resolve()
+    with planned(given, study, model, Path(sheet) if sheet else None) as plan:
+        pending = [task for task in plan.tasks if not task.is_done()]
+        try:
+            run_tasks(pending, jobs or usable_cores(), progress)
+        except KeyboardInterrupt:
+            write_tables(study)  # they must not show the earlier numbers of what has been redone
+            raise
+        statuses = write_tables(study)
+    return Counter(statuses[folder] for folder in plan.given)
 
 
-def run_tasks(tasks: Sequence[Task], jobs: int, progress: bool = False) -> None:
-    pending = [task for task in tasks if not task.is_done()]
-    if not pending:
-        return
-    load_model(pending[0].model)  # a bad model is one error, not one for each photograph
-    console = Console(stderr=True)
-    workers = max(1, min(jobs, len(pending) // IMAGES_A_WORKER))
-    with parallel_config("loky", inner_max_num_threads=1):
-        pool = Parallel(workers, return_as="generator_unordered", batch_size=1)
-        finished = pool(delayed(_run)(task, workers > 1) for task in pending)
-        for _ in track(finished, "Analysing", len(pending), console=console, disable=not progress):
-            pass
-
-
-def _run(task: Task, one_thread: bool) -> None:
-    import cv2
-
-    from vesseltrace.study.worker import run_task
-
-    if one_thread:
-        cv2.setNumThreads(1)
-    run_task(task)
-
-
-def _refuse_to_overwrite(out: Path) -> None:
-    marks = (",".join(FIRST_COLUMNS).encode(), b'name="generator" content="vesseltrace"')
-    for name, mark in zip(OWN_FILES, marks, strict=True):
-        if (out / name).exists():
-            with (out / name).open("rb") as file:
-                if mark not in file.read(400):
-                    raise InputError(
-                        f"{out / name}: not as vesseltrace wrote it, so it won't be overwritten; "
-                        "move it or choose another --out"
-                    )
+@contextmanager
+def planned(paths: list[Path], study: Path, model: Path, sheet: Path | None) -> Iterator[Plan]:
+    """The plan, with the study locked for it. Bad input doesn't leave a new, empty study behind."""
+    plan = None if study.exists() else plan_study(paths, study, model, sheet)
+    with run_lock(study):
+        if plan is None or (study / MANIFEST).exists():
+            plan = plan_study(paths, study, model, sheet)
+        claim_folder(study)
+        if plan.absent:
+            log.warning(
+                "%d of the study's photographs are absent, and keep their rows", plan.absent
+            )
+        yield plan

@@ -1,76 +1,69 @@
-"""Giving each photograph a folder of its own, and knowing when that folder is up to date."""
+"""From what a user gives `analyze` to a task for each eye of the study."""
 
+import logging
 import os
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
-from vesseltrace.data.layouts import image_name
-from vesseltrace.files import checksum, digest
-from vesseltrace.study.inputs import Input, folded
-from vesseltrace.study.records import Record, read_record
+from vesseltrace.errors import InputError
+from vesseltrace.study.finding import find_photographs
+from vesseltrace.study.folders import Known, assign_folders, known_eyes
+from vesseltrace.study.sheet import Description, describe, mask_files, read_study_sheet, real_path
+from vesseltrace.study.staleness import Model, current_code
+from vesseltrace.study.tasks import Photo, Task
 
-OWN_FILES = ("summary.csv", "index.html")
-MAX_NAME_BYTES = 200
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Task:
-    input: Input
-    folder: Path
-    model: Path
-    recipe: str  # a digest of the model and the code
-
-    def fingerprint(self, photograph_checksum: str) -> str:
-        masks = [part for name, path in self.input.masks.items() for part in (name, path)]
-        return digest([self.recipe, photograph_checksum, repr(self.input.numbers), *masks])
-
-    def is_done(self) -> bool:
-        """Failures are always tried again: their cause may lie outside the file."""
-        record = read_record(self.folder)
-        if record is None or record.status == "failed" or record.source != str(self.input.path):
-            return False
-        try:
-            whole = all(
-                (self.folder / n).stat().st_size == size for n, size in record.files.items()
-            )
-            return whole and record.fingerprint == self.fingerprint(checksum(self.input.path))
-        except OSError:
-            return False
+class Plan:
+    tasks: list[Task]
+    given: list[str]  # the folders of the photographs that this run names
+    absent: int  # photographs of the study that should be among them, and are not there
 
 
-def plan_tasks(inputs: Sequence[Input], out: Path, model: Path) -> list[Task]:
-    """A folder is named after its photograph. Where that is taken, a hash of the path is added."""
-    recipe = digest([model, package_digest()])
-    names = [_plain_name(item.path) for item in inputs]
-    uses = Counter(map(folded, [*names, *OWN_FILES]))
-    tasks, taken = [], set()
-    for item, name in zip(inputs, names, strict=True):
-        record, hashed = read_record(out / name), f"{name}-{digest([str(item.path)])[:8]}"
-        is_free = uses[folded(name)] == 1 and not os.path.lexists(out / name)
-        is_mine = record is not None and _belongs(record, item) and folded(name) not in taken
-        chosen = name if is_mine or (is_free and not (out / hashed).exists()) else hashed
-        taken.add(folded(chosen))
-        tasks.append(Task(item, out / chosen, model, recipe))
-    return tasks
+def plan_study(paths: Sequence[Path], study: Path, model: Path, sheet: Path | None) -> Plan:
+    """Reads only. Eyes from earlier runs get tasks too, in case the sheet names them."""
+    study, rows = real_path(study), read_study_sheet(sheet) if sheet else []
+    masks, known = mask_files(rows), {eye.folder: eye for eye in known_eyes(study)}
+    # The masks of an earlier sheet are no photographs either.
+    earlier_masks = {mask for eye in known.values() for mask in eye.description.masks.values()}
+    found = find_photographs(paths, masks | earlier_masks)
+    places = {place for eye in known.values() for place in eye.source.parents}
+    found = {path: shown for path, shown in found.items() if real_path(path) not in places}
+    folders = assign_folders(study, found, known.values())
+    earlier = {known[name].source: name for name in known.keys() - folders.values()}
+    absent = _absent(paths, [*earlier, *(path for path in found if folders[path] in known)])
+    if not absent and not any(os.path.lexists(path) for path in found):
+        raise InputError(f"{', '.join(map(str, paths))}: no photographs there")
+
+    described = describe(rows, list(found), list(earlier))
+    protected: dict[Path, list[str]] = {}
+    for mask in sorted(masks):
+        protected.setdefault(mask.parent, []).append(mask.name)
+    chosen, code, tasks = Model.at(model), current_code(), []
+    sheet_name = str(real_path(sheet)) if sheet else None
+    for path, name in (earlier | folders).items():
+        is_kept = path in earlier or (path in absent and name in known)
+        photo = None if is_kept else Photo(path, found[path], chosen)
+        description = described.get(path)
+        if photo and description is None:
+            description = _unnamed(known.get(name), sheet_name)
+        own_masks = tuple(protected.get(study / name, ()))
+        tasks.append(Task(study / name, code, photo, description, own_masks))
+    return Plan(tasks, [folders[path] for path in found], len(absent))
 
 
-@cache
-def package_digest() -> str:
-    return digest(sorted(Path(__file__).parents[1].rglob("*.py")))
+def _absent(given: Sequence[Path], sources: Sequence[Path]) -> set[Path]:
+    """Those of `sources` that `given` would lead to if they were there."""
+    tops = {real_path(path) for path in given}
+    gone = (source for source in sources if not os.path.exists(source))  # noqa: PTH110
+    return {source for source in gone if tops & {real_path(source), *source.parents}}
 
 
-def _plain_name(path: Path) -> str:
-    name = image_name(path).encode(errors="replace")[:MAX_NAME_BYTES].decode(errors="ignore")
-    return re.sub(r"^\.+|[\\?]", "_", name) or "_"
-
-
-def _belongs(record: Record, item: Input) -> bool:
-    """Also where the study has been moved."""
-    if record.source == str(item.path):
-        return True
-    moved = not Path(record.source).exists() and item.path.is_file()
-    return moved and record.checksum == checksum(item.path)
+def _unnamed(eye: Known | None, sheet: str | None) -> Description:
+    """For a photograph of this run that the sheet, if there is one, doesn't name."""
+    if eye is None or eye.description.sheet == sheet:
+        return Description()
+    return eye.description.without_sheet()

@@ -1,0 +1,139 @@
+"""An eye's row of the summary, from its record, its corrections and the user's columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from vesseltrace.errors import InputError
+from vesseltrace.eye.corrections import Reject
+from vesseltrace.study.added_columns import AddedColumns
+from vesseltrace.study.history import History, read_history
+from vesseltrace.study.manifest import FIRST_COLUMNS, Manifest
+from vesseltrace.study.records import Record, read_record, read_records
+
+STATUSES = ("ok", "warning", "failed", "rejected", "excluded")
+LAST_COLUMNS = ("review", "reviewed_by", "reviewed_at", "edited_files", "version", "model_checksum")
+NO_SCALE = "um_per_pixel, all columns in um: no scale was given"
+EARLIER_NUMBERS = "the numbers and files are those of the last run that worked"
+CHECKSUM_DIGITS = 16
+
+
+@dataclass(frozen=True)
+class EyeRow:
+    folder: str
+    image: str
+    record: Record
+    history: History
+    status: str
+    reason: str
+
+    @classmethod
+    def of(cls, study: Path, folder: str, record: Record, manifest: Manifest) -> "EyeRow":
+        image = record.shown or manifest.images.get(folder, record.source)
+        try:
+            history = read_history(study, folder)
+        except InputError as error:
+            return cls(
+                folder, image, replace(record, measurements={}), History(), "failed", str(error)
+            )
+        return cls(folder, image, record, history, *_standing(record, history))
+
+    @property
+    def measurements(self) -> dict[str, object]:
+        return {} if self.status in ("rejected", "excluded") else self.record.measurements
+
+    @property
+    def review(self) -> str:
+        """Empty, `accepted`, `corrected` or `rejected`."""
+        verdict = self.history.verdict(self.record.pixels)
+        if isinstance(verdict, Reject):
+            return "rejected"
+        return (
+            "corrected" if self.history.edits(self.record.pixels) else "accepted" if verdict else ""
+        )
+
+
+class Summary:
+    """The study's rows, read from the disk as they are needed, in the order of the photographs."""
+
+    def __init__(self, study: Path, manifest: Manifest, added: AddedColumns) -> None:
+        self.study, self.manifest, self.added = study, manifest, added
+        places, shapes, own = {}, dict[tuple[str, ...], None](), dict[str, tuple[str, ...]]()
+        for folder, record in read_records(study):
+            source = Path(record.source)
+            places[folder] = (source.parent.parts, source.name, folder)
+            shapes[tuple(record.measurements)] = None
+            if record.description.facts.side:
+                shapes["eye",] = None
+            own[folder] = _interned(tuple(record.description.own))
+        self.folders = sorted(places, key=places.__getitem__)
+        longest_first = sorted(shapes, key=lambda shape: (-len(shape), shape))
+        self.measured = list(dict.fromkeys(name for shape in longest_first for name in shape))
+        ours = {*FIRST_COLUMNS, *self.measured, *LAST_COLUMNS}
+        # By the name in the sheet, the name in the summary.
+        self.from_sheet = {
+            name: f"sheet_{name}" if name.casefold() in ours else name
+            for folder in self.folders
+            for name in own[folder]
+        }
+        taken = ours | set(self.from_sheet.values())
+        self.from_user = {name: f"added_{name}" if name in taken else name for name in added.names}
+
+    @property
+    def text_columns(self) -> list[str]:
+        return [*FIRST_COLUMNS, *self.from_sheet.values(), *self.from_user.values(), *LAST_COLUMNS]
+
+    @property
+    def columns(self) -> list[str]:
+        own = [*self.from_sheet.values(), *self.from_user.values()]
+        return [*FIRST_COLUMNS, *own, *self.measured, *LAST_COLUMNS]
+
+    def __iter__(self) -> Iterator[EyeRow]:
+        for folder in self.folders:
+            if record := read_record(self.study / folder):
+                yield EyeRow.of(self.study, folder, record, self.manifest)
+
+    def cells(self, row: EyeRow) -> dict[str, object]:
+        record, typed = row.record, self.added.cells.get(row.folder, {})
+        first = (row.image, row.status, row.reason, row.folder, record.model)
+        cells: dict[str, object] = dict(zip(FIRST_COLUMNS, first, strict=True))
+        cells |= {self.from_sheet.get(n, n): cell for n, cell in record.description.own.items()}
+        cells |= {column: typed.get(name, "") for name, column in self.from_user.items()}
+        cells |= row.measurements
+        if row.measurements and "um_per_pixel" in self.measured and "um_per_pixel" not in cells:
+            gaps = (str(cells["not_measured"]), NO_SCALE)
+            cells["not_measured"] = "; ".join(filter(None, gaps))
+        if side := record.description.facts.side:
+            cells["eye"] = side  # also where the photograph has no numbers
+        latest = row.history.entries[-1] if row.review else None
+        last = (
+            row.review,
+            latest.who if latest else "",
+            latest.when if latest else "",
+            ", ".join(record.users_files),
+            record.made_by,
+            record.model_checksum[:CHECKSUM_DIGITS],
+        )
+        return cells | dict(zip(LAST_COLUMNS, last, strict=True))
+
+
+@cache
+def _interned(names: tuple[str, ...]) -> tuple[str, ...]:
+    return names
+
+
+def _standing(record: Record, history: History) -> tuple[str, str]:
+    """The status, and its reason."""
+    verdict = history.verdict(record.pixels)
+    if record.description.excluded:
+        return "excluded", record.description.excluded
+    if isinstance(verdict, Reject):
+        return "rejected", verdict.reason
+    if record.failure:
+        return "failed", record.failure.cause + f"; {EARLIER_NUMBERS}" * bool(record.measurements)
+    if strays := sum(not entry.fits(record.pixels) for entry in history.entries):
+        note = f"corrections made on an earlier photograph of this name are not applied ({strays})"
+        status = "warning" if record.status == "ok" else record.status
+        return status, "; ".join(filter(None, (record.reason, note)))
+    return record.status, record.reason

@@ -1,0 +1,143 @@
+"""What a study's sheet says about each photograph."""
+
+import os
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from vesseltrace.data.layouts import image_name
+from vesseltrace.data.sheets import Row, read_sheet
+from vesseltrace.eye.landmarks import Disc, Fovea, Side
+from vesseltrace.eye.state import Facts
+from vesseltrace.files import checksum, digest
+
+NUMBERS = ("um_per_pixel", "disc_x", "disc_y", "disc_radius", "fovea_x", "fovea_y")
+MASKS = ("vessels", "artery_vein", "fov")
+SCALES = (0.3, 300)  # micrometres a pixel; outside them, the unit is surely another
+SIDES: dict[str, Side] = {
+    **dict.fromkeys(("left", "left eye", "l", "le", "os"), "left"),
+    **dict.fromkeys(("right", "right eye", "r", "re", "od"), "right"),
+}
+YES = ("yes", "y", "x", "true", "1", "1.0", "1,0")
+# With the FALSE of spreadsheets in other languages, which would otherwise pass for a reason.
+NO = ("", "no", "n", "f", "false", "0", "0.0", "0,0", "falsch", "faux", "falso", "onwaar")
+
+
+@dataclass(frozen=True)
+class Description:
+    """One row of a sheet."""
+
+    facts: Facts = Facts()
+    disc_centre: tuple[float, float] | None = None  # x and y, where no radius was given
+    masks: dict[str, Path] = field(default_factory=dict)
+    mask_checksums: dict[str, str] = field(default_factory=dict)
+    excluded: str = ""  # the reason
+    own: dict[str, str] = field(default_factory=dict)
+    sheet: str = ""
+
+    def prediction_inputs(self) -> str:
+        """A digest of the cells that can be applied only with the photograph at hand."""
+        return digest([repr(self.disc_centre), repr(sorted(self.mask_checksums.items()))])
+
+    def without_sheet(self) -> "Description":
+        """A forgotten sheet must not bring an excluded photograph back, nor unname it."""
+        return replace(self, facts=Facts(), disc_centre=None, masks={}, mask_checksums={})
+
+
+def read_study_sheet(path: Path) -> list[Row]:
+    return read_sheet(path, ("image", *NUMBERS, *MASKS, "eye", "exclude"), ("image",))
+
+
+def mask_files(rows: Sequence[Row]) -> set[Path]:
+    return {real_path(mask) for row in rows for column in MASKS if (mask := row.path(column))}
+
+
+def describe(rows: Sequence[Row], *groups: Sequence[Path]) -> dict[Path, Description]:
+    """Match each row to a photograph, of the first group that has one of its name."""
+    indices = [_index_by_ending(paths) for paths in groups] if rows else []
+    known, matched = {path for paths in groups for path in paths}, dict[Path, Row]()
+    for row in rows:
+        name = row.cells["image"].replace("\\", "/")
+        beside, ending = source_path(row.sheet.parent / name), folded(name.removeprefix("./"))
+        by_ending = next((index[ending] for index in indices if ending in index), [])
+        meant = [beside] if beside in known else by_ending
+        if not meant:
+            raise row.error(f"{name} is none of the photographs")
+        if len(meant) > 1:
+            raise row.error(f"{name} could be {meant[0]} or {meant[1]}; give its folder too")
+        other = matched.setdefault(meant[0], row)
+        if (other.cells, other.own) != (row.cells, row.own):
+            raise row.error(f"{name} is also on line {other.line}")
+    return {path: _description(row) for path, row in matched.items()}
+
+
+def folded(text: str) -> str:
+    """As a file system that ignores letter case and the encoding of accents would see it."""
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def real_path(path: Path) -> Path:
+    """`Path.resolve` would raise on a link that leads to itself."""
+    return Path(os.path.realpath(path))
+
+
+def source_path(path: Path) -> Path:
+    """How a study knows a photograph: absolute, and under its own name even if it is a link."""
+    return real_path(path.parent) / path.name
+
+
+def _index_by_ending(paths: Sequence[Path]) -> dict[str, list[Path]]:
+    """A row may name its photograph by any end of its path, or without the file's ending."""
+    index: dict[str, list[Path]] = {}
+    for path in paths:
+        endings = {"/".join(path.parts[-count:]) for count in range(1, len(path.parts))}
+        for ending in endings | {image_name(path)}:
+            index.setdefault(folded(ending), []).append(path)
+    return index
+
+
+def _description(row: Row) -> Description:
+    scale, radius = row.number("um_per_pixel"), row.number("disc_radius")
+    centre, fovea = _point(row, "disc"), _point(row, "fovea")
+    if scale is not None and not SCALES[0] <= scale <= SCALES[1]:
+        raise row.error("um_per_pixel is in micrometres, usually 2 to 25; this is not")
+    if radius is not None and centre is None:
+        raise row.error("a disc needs both disc_x and disc_y")
+    if radius is not None and radius <= 0:
+        raise row.error("disc_radius must be above zero")
+    disc = Disc(*centre, radius) if centre and radius else None
+    masks = {column: real_path(mask) for column in MASKS if (mask := row.path(column))}
+    return Description(
+        Facts(scale, disc, Fovea(*fovea) if fovea else None, _side(row)),
+        None if disc else centre,
+        masks,
+        {column: checksum(mask) for column, mask in masks.items()},
+        _exclusion(row),
+        row.own,
+        str(real_path(row.sheet)),
+    )
+
+
+def _point(row: Row, name: str) -> tuple[float, float] | None:
+    x, y = row.number(f"{name}_x"), row.number(f"{name}_y")
+    if x is None and y is None:
+        return None
+    if x is None or y is None:
+        raise row.error(f"a {name} needs both {name}_x and {name}_y")
+    return x, y
+
+
+def _side(row: Row) -> Side | None:
+    if "eye" not in row.cells:
+        return None
+    if side := SIDES.get(row.cells["eye"].casefold().replace(".", "")):
+        return side
+    raise row.error(f"eye {row.cells['eye']!r} is not left or right (or L, R, OS, OD)")
+
+
+def _exclusion(row: Row) -> str:
+    text = row.cells.get("exclude", "")
+    if text.casefold() in NO:
+        return ""
+    return "excluded in the sheet" + ("" if text.casefold() in YES else f": {text}")

@@ -1,0 +1,170 @@
+"""A study in Python: its tables, its eyes, and correcting them."""
+
+from collections import Counter
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vesseltrace.analysis.result import Analysis, corrected, measured, with_statements
+from vesseltrace.data.images import read_photograph
+from vesseltrace.errors import InputError
+from vesseltrace.eye.corrections import Correction, Edit, Verdict
+from vesseltrace.eye.state import Eye
+from vesseltrace.eye.state_file import STATE_FILE, read_eye
+from vesseltrace.study.dropping import drop_eye
+from vesseltrace.study.history import History, corrected_eyes, read_history, write_history
+from vesseltrace.study.layout import run_lock, workspace
+from vesseltrace.study.manifest import read_manifest
+from vesseltrace.study.pool import run_tasks
+from vesseltrace.study.records import Record, read_record, read_records
+from vesseltrace.study.sheet import folded, source_path
+from vesseltrace.study.staleness import current_code
+from vesseltrace.study.tables import claim_folder, is_study, write_tables
+from vesseltrace.study.tasks import Task
+from vesseltrace.threads import usable_cores
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Name = str | PathLike[str]
+
+
+def open_study(folder: str | PathLike[str]) -> "Study":
+    """Open a folder that `analyze` has written to. Opening changes nothing in it."""
+    if not is_study(Path(folder)):
+        raise InputError(f"{folder}: holds no study; `vesseltrace analyze --out` makes one")
+    return Study(Path(folder).resolve())
+
+
+class Study:
+    """An eye is named by its `folder` or its `image` in the summary, or by its file's name."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __repr__(self) -> str:
+        return f"<Study at {self.path}>"
+
+    def table(self, name: str = "summary") -> "DataFrame":
+        """The summary, or one of each eye's tables, such as `segments`, for all eyes together."""
+        from vesseltrace.study.frames import study_frame
+
+        return study_frame(self.path, name)
+
+    def analysis(self, name: Name, photograph: bool = True) -> Analysis:
+        """An eye with its corrections, measured from its stored state: no network runs.
+
+        With `photograph`, that is read too if it is at hand, for `plot` and `save`.
+        """
+        folder, record = self._find(name)
+        eye = self._eye(folder, record, read_history(self.path, folder))
+        path = record.find_photograph(self.path) if photograph else None
+        return measured(eye, read_photograph(path) if path else None)
+
+    def corrections(self, name: Name) -> History:
+        return read_history(self.path, self._find(name)[0])
+
+    def correct(
+        self, name: Name, *corrections: Correction, who: str | None = None, update: bool = True
+    ) -> Analysis | None:
+        """Store corrections for an eye, and return it as measured with them.
+
+        Parameters
+        ----------
+        name : str
+            The eye.
+        *corrections : SetKind, RemoveVessel, Cut, Join, SetDisc, SetFovea, Accept or Reject
+            If one doesn't fit, `InputError` is raised and none is stored.
+        who : str, optional
+            Recorded with them. By default your user name.
+        update : bool
+            Whether to write the eye's files and the study's tables now. In a loop over many
+            eyes, pass False, and call `update` at the end.
+
+        Returns
+        -------
+        Analysis or None
+            None if they only accept or reject, which needs no measuring.
+        """
+        if strays := [c for c in corrections if not isinstance(c, Edit | Verdict)]:
+            raise InputError(f"{strays[0]!r} is not a correction")
+        folder, result = self._find(name)[0], None
+        with workspace(self.path, folder):
+            record, history = self._find(folder)[1], read_history(self.path, folder)
+            if edits := [edit for edit in corrections if isinstance(edit, Edit)]:
+                result = corrected(self._eye(folder, record, history), edits)
+            write_history(history.with_more(corrections, record.pixels, who), self.path, folder)
+        if update:
+            self.update()
+        return result
+
+    def undo(self, name: Name, update: bool = True) -> None:
+        """Take back an eye's latest correction."""
+        folder = self._find(name)[0]
+        with workspace(self.path, folder):
+            history = read_history(self.path, folder)
+            if not history.entries:
+                raise InputError(f"{name}: has no correction to undo")
+            write_history(history.without_last(), self.path, folder)
+        if update:
+            self.update()
+
+    def update(self) -> None:
+        """Bring the corrected eyes' files, and the tables, up to date with the corrections."""
+        tasks = [Task(self.path / folder, current_code()) for folder in corrected_eyes(self.path)]
+        run_tasks([task for task in tasks if not task.is_done()], jobs=1)
+        write_tables(self.path)
+
+    def measure(self, jobs: int | None = None, progress: bool = False) -> Counter[str]:
+        """Measure each stored eye again that another version measured. Needs no photograph.
+
+        Returns how many eyes have each status.
+        """
+        with run_lock(self.path):
+            claim_folder(self.path)
+            tasks = [
+                Task(self.path / folder, current_code(), remeasure=True)
+                for folder, _ in read_records(self.path)
+            ]
+            pending = [task for task in tasks if not task.is_done()]
+            run_tasks(pending, jobs or usable_cores(), progress)
+            return Counter(write_tables(self.path).values())
+
+    def drop(self, *names: Name) -> None:
+        """Take photographs out of the study, and delete their results.
+
+        Their corrections, and files of your own in their folders, move to `_kept`.
+        """
+        with run_lock(self.path):
+            folders = [self._find(name)[0] for name in names]
+            claim_folder(self.path)
+            for folder in dict.fromkeys(folders):
+                drop_eye(self.path, folder)
+            self.update()
+
+    def _eye(self, folder: str, record: Record, history: History) -> Eye:
+        if not (self.path / folder / STATE_FILE).exists():
+            raise InputError(f"{folder}: has no stored eye; analyse its photograph again first")
+        eye = read_eye(self.path / folder / STATE_FILE)
+        facts = record.description.facts.over(eye.origin.file_facts)
+        return with_statements(eye, facts, history.edits(eye.origin.pixels))
+
+    def _find(self, name: Name) -> tuple[str, Record]:
+        text = str(name)
+        is_plain = Path(text).name == text and not text.startswith(".")
+        if is_plain and (record := read_record(self.path / text)):
+            return text, record
+        images, path = read_manifest(self.path).images, str(source_path(Path(text)))
+        exact, alike = [], []
+        for folder, record in read_records(self.path):
+            if text == (record.shown or images.get(folder)) or path == record.source:
+                exact.append((folder, record))
+            elif folded(Path(record.source).name) == folded(text):
+                alike.append((folder, record))
+        found = exact or alike
+        if not found:
+            raise InputError(f"{text}: is none of the photographs of {self.path}")
+        if len(found) > 1:
+            folders = " or ".join(sorted(folder for folder, _ in found)[:3])
+            raise InputError(f"{text}: could be {folders}; give the folder's name")
+        return found[0]

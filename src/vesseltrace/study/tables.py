@@ -1,0 +1,110 @@
+"""The tables and pages at a study's top. They are views of its eyes, and can be made again."""
+
+import csv
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from vesseltrace.errors import InputError
+from vesseltrace.export.spreadsheet import write_csv
+from vesseltrace.files import checksum, naming_errors
+from vesseltrace.study.added_columns import added_columns, store_added_columns
+from vesseltrace.study.keeping import keep_copy
+from vesseltrace.study.layout import MANIFEST, METHODS, PAGE, REGIONS, SUMMARY, workspace
+from vesseltrace.study.manifest import Manifest, read_manifest, write_manifest
+from vesseltrace.study.methods import Tally, write_methods
+from vesseltrace.study.page import write_page
+from vesseltrace.study.records import read_records
+from vesseltrace.study.rows import EyeRow, Summary
+
+VIEWS = (SUMMARY, REGIONS, PAGE, METHODS)
+
+
+def is_study(folder: Path) -> bool:
+    return (folder / MANIFEST).exists() or next(read_records(folder), None) is not None
+
+
+def claim_folder(study: Path) -> None:
+    """Make sure, before any work is done, that the tables can be written at its end."""
+    if not is_study(study):
+        for name in VIEWS:
+            if os.path.lexists(study / name):
+                raise InputError(
+                    f"{study / name}: not vesseltrace's, so it won't be overwritten; "
+                    "move it or choose another --out"
+                )
+    with workspace(study, None):
+        manifest = read_manifest(study)
+        store_added_columns(added_columns(study, manifest), study)
+        write_manifest(manifest, study)
+
+
+def read_summary(study: Path) -> Summary:
+    manifest = read_manifest(study)
+    return Summary(study, manifest, added_columns(study, manifest))
+
+
+def write_tables(study: Path) -> dict[str, str]:
+    """Returns each folder's status."""
+    with naming_errors(study), workspace(study, None) as staged:
+        summary, tally, statuses = read_summary(study), Tally(), {}
+        store_added_columns(summary.added, study)
+
+        def cells() -> Iterator[dict[str, object]]:
+            for row in summary:
+                tally.add(row)
+                statuses[row.folder] = row.status
+                yield summary.cells(row)
+
+        write_csv(summary.columns, cells(), staged / SUMMARY)
+        _write_regions(summary, staged / REGIONS)
+        write_page(summary, tally.statuses, staged / PAGE)
+        write_methods(tally, staged / METHODS)
+        columns = [name for name in summary.columns if name not in summary.from_user.values()]
+        _replace_views(staged, study, summary.manifest, tuple(columns))
+    return statuses
+
+
+def eye_table(study: Path, row: EyeRow, name: str) -> Path | None:
+    """One of an eye's own tables, as vesseltrace wrote it, if its numbers may be used."""
+    path = study / row.folder / row.record.own_name(f"{name}.csv")
+    return path if row.measurements and path.is_file() else None
+
+
+def _write_regions(summary: Summary, path: Path) -> None:
+    """Every eye's long table, one below the other."""
+
+    def tables() -> Iterator[tuple[EyeRow, "csv.DictReader[str]"]]:
+        for row in summary:
+            if table := eye_table(summary.study, row, "regions"):
+                with table.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+                    yield row, csv.DictReader(file)
+
+    columns = dict.fromkeys(name for _, table in tables() for name in table.fieldnames or ())
+    lines = (
+        {"image": row.image, "folder": row.folder} | line
+        for row, table in tables()
+        for line in table
+    )
+    write_csv(["image", "folder", *columns], lines, path)
+
+
+def _replace_views(staged: Path, study: Path, before: Manifest, columns: tuple[str, ...]) -> None:
+    """Until all are in place, the manifest vouches for the old ones and the new."""
+    after = replace(before, checksums=tuple(checksum(staged / n) for n in VIEWS), columns=columns)
+    both = replace(
+        after,
+        checksums=before.checksums + after.checksums,
+        columns=tuple(dict.fromkeys(before.columns + after.columns)),
+    )
+    write_manifest(both, study)
+    for name, new in zip(VIEWS, after.checksums, strict=True):
+        old = checksum(study / name) if (study / name).exists() else None
+        if old and old not in both.checksums:
+            keep_copy(
+                study, study / name, "was changed and is made again" if before.checksums else None
+            )
+        if old != new:
+            (staged / name).replace(study / name)
+    write_manifest(after, study)

@@ -1,0 +1,76 @@
+"""The work for one eye, and whether any is left."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from vesseltrace.errors import InputError
+from vesseltrace.study.history import read_history
+from vesseltrace.study.records import RECORD, Record, is_sealed, read_record
+from vesseltrace.study.sheet import Description
+from vesseltrace.study.staleness import Code, Model, fingerprint, prediction_key, statements_key
+
+
+@dataclass(frozen=True)
+class Photo:
+    """A photograph that this run was given, and the model to analyse it with."""
+
+    path: Path
+    shown: str
+    model: Model
+
+
+@dataclass(frozen=True)
+class Task:
+    folder: Path
+    code: Code
+    photo: Photo | None = None  # without it, the stored eye is all there is to work from
+    description: Description | None = None  # None keeps the stored one
+    protected: tuple[str, ...] = ()  # files in the folder that the sheet names as masks
+    remeasure: bool = False  # without the photograph too, if other code measured the eye
+
+    def is_done(self) -> bool:
+        """Failures are always tried again: their cause may lie outside the file."""
+        record = read_record(self.folder)
+        if record is None:
+            return self.photo is None
+        description = self.description or record.description
+        if description != record.description or not self._is_filed_as(record):
+            return False
+        if description.excluded:
+            return True
+        try:
+            edits = read_history(self.folder.parent, self.folder.name).edits(record.pixels)
+            statements = statements_key(description, edits)
+            if self.photo is None:
+                # An absent photograph keeps its numbers, unless the user has said something new.
+                failed = record.failure is not None and record.failure.stage == "measure"
+                current = record.statements == statements and not (record.pending or failed)
+                if self.remeasure:
+                    current &= record.fingerprint == fingerprint(
+                        record.prediction, statements, self.code
+                    )
+                return current or not (record.statements or record.pending)
+            content = record.checksum_of(self.photo.path)
+            prediction = prediction_key(content, self.photo.model, description, self.code)
+            current = record.fingerprint == fingerprint(prediction, statements, self.code)
+            return current and not record.failure and self._is_whole(record)
+        except (InputError, OSError):
+            return False
+
+    def _is_filed_as(self, record: Record) -> bool:
+        photo = self.photo
+        same_photo = photo is None or (record.source, record.shown) == (
+            str(photo.path),
+            photo.shown,
+        )
+        return same_photo and set(self.protected) <= set(record.users_files)
+
+    def _is_whole(self, record: Record) -> bool:
+        sizes = record.files.items()
+        return (
+            not record.pending
+            and all((self.folder / name).stat().st_size == size for name, size in sizes)
+            and all(os.path.lexists(self.folder / name) for name in record.users_files)
+            and is_sealed(self.folder / RECORD)
+        )
