@@ -64,7 +64,9 @@ class Analysis:
         tables = {"image": [self.measurements.image]} | self.measurements.tables()
         if name not in tables:
             raise InputError(f"no table {name!r}; there are {', '.join(tables)}")
-        return DataFrame(tables[name])
+        return DataFrame(
+            tables[name], columns=None if name == "image" else self.measurements.columns(name)
+        )
 
     def plot(self, axes: "Axes | None" = None) -> "Axes":
         """Draw the arteries, veins, disc, zones and fovea over the photograph."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from vesseltrace import stored
 from vesseltrace.data.tables import column_name, read_table
 from vesseltrace.errors import InputError
-from vesseltrace.export.spreadsheet import FORMULA
+from vesseltrace.export.spreadsheet import as_typed
 from vesseltrace.files import atomic
 from vesseltrace.study.layout import MANIFEST, SUMMARY
 from vesseltrace.study.records import read_records
@@ -54,9 +54,3 @@ def summary_rows(study: Path) -> Iterator[dict[str, str]]:
     for line in table.lines:
         row = dict(zip_longest(header, line.cells[: len(header)], fillvalue=""))
         yield row | {name: as_typed(row[name]) for name in ("image", "folder")}
-
-
-def as_typed(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it."""
-    escaped = cell.startswith("'") and FORMULA.match(cell[1:])
-    return cell[1:] if escaped else cell

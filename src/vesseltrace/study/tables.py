@@ -1,14 +1,14 @@
 """The tables and pages at a study's top. They are views of its eyes, and can be made again."""
 
-import csv
 import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from vesseltrace.errors import InputError
-from vesseltrace.export.spreadsheet import write_csv
+from vesseltrace.export.spreadsheet import LINE_END, csv_lines, write_csv, write_lines
 from vesseltrace.files import checksum, naming_errors
+from vesseltrace.measures.declared import table_columns
 from vesseltrace.study.added_columns import added_columns, store_added_columns
 from vesseltrace.study.keeping import keep_copy
 from vesseltrace.study.layout import MANIFEST, METHODS, PAGE, REGIONS, SUMMARY, workspace
@@ -58,7 +58,7 @@ def write_tables(study: Path) -> dict[str, str]:
                 yield summary.cells(row)
 
         write_csv(summary.columns, cells(), staged / SUMMARY)
-        _write_regions(summary, staged / REGIONS)
+        write_lines(_region_lines(summary), staged / REGIONS)
         write_page(summary, tally.statuses, staged / PAGE)
         write_methods(tally, staged / METHODS)
         columns = [name for name in summary.columns if name not in summary.from_user.values()]
@@ -72,22 +72,14 @@ def eye_table(study: Path, row: EyeRow, name: str) -> Path | None:
     return path if row.measurements and path.is_file() else None
 
 
-def _write_regions(summary: Summary, path: Path) -> None:
-    """Every eye's long table, one below the other."""
-
-    def tables() -> Iterator[tuple[EyeRow, "csv.DictReader[str]"]]:
-        for row in summary:
-            if table := eye_table(summary.study, row, "regions"):
-                with table.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-                    yield row, csv.DictReader(file)
-
-    columns = dict.fromkeys(name for _, table in tables() for name in table.fieldnames or ())
-    lines = (
-        {"image": row.image, "folder": row.folder} | line
-        for row, table in tables()
-        for line in table
-    )
-    write_csv(["image", "folder", *columns], lines, path)
+def _region_lines(summary: Summary) -> Iterator[str]:
+    """Every eye's long table, one below the other. It is copied by lines, as it has millions."""
+    yield from csv_lines([("image", "folder", *table_columns("regions", scaled=True))])
+    for row in summary:
+        if table := eye_table(summary.study, row, "regions"):
+            (name,) = (line.removesuffix(LINE_END) for line in csv_lines([(row.image, row.folder)]))
+            lines = table.read_text(encoding="utf-8-sig", errors="replace").splitlines()[1:]
+            yield "".join(f"{name},{line}{LINE_END}" for line in lines)
 
 
 def _replace_views(staged: Path, study: Path, before: Manifest, columns: tuple[str, ...]) -> None:
