@@ -12,11 +12,12 @@ from pathlib import Path
 
 import psutil
 import pytest
-from runs import COMMAND, ROOT, save, vesseltrace
-from studies import contents, summary
+from runs import COMMAND, ROOT, reproduce, save, vesseltrace
+from studies import contents, resave_summary, summary
 
 import vesseltrace as api
 from vesseltrace import InputError, analyze_files
+from vesseltrace.files import remove
 from vesseltrace.study import pool
 
 HASHES = """
@@ -93,6 +94,7 @@ def test_inspect_names_a_cut_picture(tmp_path, retina):
         api.load(path)
 
 
+@pytest.mark.slow
 def test_a_photograph_that_kills_its_worker_costs_one_row(tmp_path, monkeypatch):
     def run(task):
         from vesseltrace.study.worker import run_task
@@ -129,6 +131,19 @@ def test_a_stopped_run_leaves_no_workers_and_goes_on(stop, tmp_path, retina):
     vesseltrace(*arguments, cwd=tmp_path)
     rows = summary(tmp_path / "out")
     assert [(row["status"], row["edited_files"]) for row in rows] == [("ok", "")] * 12
+
+
+@pytest.mark.slow
+def test_the_sharded_target_redoes_what_is_gone_and_keeps_a_users_column(tmp_path, retina):
+    out, config = tmp_path / "results/analysis", {"analyze": {"photographs": "in", "shards": 1}}
+    analyze_files(save(retina, tmp_path / "in/a.png"), out)
+    reproduce(tmp_path, config, "analyze")
+    resave_summary(out, lambda row: row | {"grade": "02"})
+    rows = summary(out)
+    for gone in ("a", "summary.csv"):
+        remove(out / gone)
+        reproduce(tmp_path, config, "analyze")
+        assert summary(out) == rows and (out / "a/av.png").exists()
 
 
 def test_nothing_is_written_below_the_home_folder(tmp_path, retina):

@@ -1,5 +1,6 @@
 """Find the blood vessels in retinal photographs, trace them into trees, and measure them."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
     from vesseltrace.study.study import open_study as open_study
 
 __version__ = "0.2.0"
+
+# ONNX Runtime starts its telemetry as it loads, whoever imports it, and only this stops that.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Imported on first use, so that `vesseltrace --help` and small jobs start at once.
 _MODULES = {
