@@ -153,7 +153,7 @@ def assert_reloads(result, folder):
     assert (
         vars(again.measurements) == vars(result.measurements) and again.warnings == result.warnings
     )
-    for name in set(again.save(folder / "again")) - {"overlay.jpg"}:
+    for name in set(again.save(folder / "again")) - {"overlay.jpg", "eye.npz"}:
         assert (folder / "again" / name).read_bytes() == (folder / "first" / name).read_bytes()
     assert "preview.jpg" in names
 
@@ -172,6 +172,14 @@ def test_so_does_each_of_drives_test_half(real_data, tmp_path):
     assert len(samples) == 20
     for sample in samples:
         assert_reloads(api.analyze(sample.image), tmp_path)
+
+
+def test_saving_over_an_edited_file_keeps_it(real, drawn, tmp_path):
+    real.save(tmp_path)
+    (tmp_path / "av.png").write_text("mine")
+    drawn.save(tmp_path)
+    assert [path.read_text() for path in (tmp_path / "_kept").iterdir()] == ["mine"]
+    assert api.load(tmp_path / "eye.npz").measurements.image == drawn.measurements.image
 
 
 def test_in_a_notebook(real):

@@ -1,6 +1,5 @@
 """A study adds up, redoes only what is stale, and loses nothing of the user's."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -37,9 +36,6 @@ def first_run(tmp_path_factory, retina):
 def out(first_run, tmp_path, monkeypatch):
     """A finished study of `in/a.png` and `in/b.png`, copied with them to the current folder."""
     shutil.copytree(first_run, tmp_path, dirs_exist_ok=True)
-    for record in tmp_path.glob("study/*/result.json"):
-        source = json.loads(record.read_text())["source"]
-        assert Path(source).is_relative_to(first_run.resolve())
     monkeypatch.chdir(tmp_path)
     assert run() == {"ok": 2}
     return Path("study")
@@ -82,6 +78,12 @@ def test_a_rerun_redoes_only_what_changed(out, retina):
     run()
     assert stamps(out)["a"] != before["a"] and stamps(out)["b"] == before["b"]
     assert earlier in contents(out / "_kept")  # its photograph is gone, so it can't be made again
+
+
+def test_a_note_in_the_sheet_or_another_spelling_of_the_path_redoes_nothing(out):
+    before = stamps(out)
+    run(Path("in").resolve(), sheet="image,comment\na.png,blinked\n")
+    assert stamps(out) == before and summary(out)[0]["comment"] == "blinked"
 
 
 def test_a_scale_needs_neither_network_nor_photograph(out, no_network):

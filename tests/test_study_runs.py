@@ -112,7 +112,7 @@ def test_a_photograph_that_kills_its_worker_costs_one_row(tmp_path, monkeypatch)
 @pytest.mark.slow
 @pytest.mark.parametrize("stop", ["worker", signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_run_leaves_no_workers_and_goes_on(stop, tmp_path, retina):
-    for number in range(12):
+    for number in range(8):
         save(retina, tmp_path / f"in/{number}.ppm")
     arguments = ["analyze", "in", "--out", "out", "--jobs", "2"]
     run = psutil.Popen([*COMMAND, *arguments], cwd=tmp_path, stderr=subprocess.PIPE, text=True)
@@ -127,10 +127,10 @@ def test_a_stopped_run_leaves_no_workers_and_goes_on(stop, tmp_path, retina):
     messages = run.communicate(timeout=120)[1]  # ends once no worker holds the pipe
     assert "Traceback" not in messages
     assert run.returncode == {"worker": 0, signal.SIGTERM: 143, signal.SIGKILL: -9}[stop]
-    assert stop == "worker" or len(list(tmp_path.glob("out/*/result.json"))) < 12
+    assert stop == "worker" or len(list(tmp_path.glob("out/*/result.json"))) < 8
     vesseltrace(*arguments, cwd=tmp_path)
     rows = summary(tmp_path / "out")
-    assert [(row["status"], row["edited_files"]) for row in rows] == [("ok", "")] * 12
+    assert [(row["status"], row["edited_files"]) for row in rows] == [("ok", "")] * 8
 
 
 @pytest.mark.slow

@@ -84,7 +84,7 @@ class Branches:
 
     def attach(self, branch: Branch, parent: Branch, at: int) -> None:
         """Hang a detached branch from the point `at` of `parent`, across any gap."""
-        if at < len(parent.points) - 1:
+        if max(at, 1) < len(parent.points) - 1:
             self.split(parent, max(at, 1))
         gap = np.column_stack(line(*parent.points[-1], *branch.points[0]))[:-1]
         branch.points = np.concatenate([gap, branch.points])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal
 
 from vesseltrace.analysis.landmark_edits import check_disc, check_fovea, stated_landmarks
@@ -12,11 +13,13 @@ from vesseltrace.analysis.vessel_edits import apply_vessel_edits
 from vesseltrace.arrays import Mask, Photograph
 from vesseltrace.errors import InputError
 from vesseltrace.export.image_folder import write_image_folder, write_preview, write_tables
+from vesseltrace.export.keeping import move_keeping_edits
 from vesseltrace.eye.corrections import Edit, Misfit, VesselEdit
 from vesseltrace.eye.forest import Forest, Tracing
 from vesseltrace.eye.landmarks import Disc, Landmarks
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.eye.state import Eye, Facts, Prediction
+from vesseltrace.files import PARTIAL_PREFIX, naming_errors
 from vesseltrace.measures.retina import Measurements
 from vesseltrace.tracing.tracers import trace
 
@@ -75,8 +78,19 @@ class Analysis:
         return plot_eye(self.photograph, self.vessels, self.tracing, self.landmarks, axes)
 
     def save(self, folder: str | PathLike[str]) -> list[str]:
-        """Write the image folder, and return the names of its files."""
+        """Write the image folder, and return the names of its files.
+
+        A file there that a person has changed is first copied to the subfolder `_kept`.
+        """
         folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        with naming_errors(folder), TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=folder) as staged:
+            names = self.write(Path(staged))
+            move_keeping_edits(Path(staged), folder)
+        return names
+
+    def write(self, folder: Path) -> list[str]:
+        """As `save`, into an empty folder."""
         return [
             *write_image_folder(self.photograph, self.eye, self.segmentation, self.tracing, folder),
             *write_preview(self.photograph, folder),

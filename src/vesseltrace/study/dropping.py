@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from vesseltrace.export.keeping import KEPT, keep_copy
 from vesseltrace.study.added_columns import added_columns, store_added_columns
 from vesseltrace.study.history import history_path
-from vesseltrace.study.keeping import keep_copy
-from vesseltrace.study.layout import KEPT, workspace
+from vesseltrace.study.layout import workspace
 from vesseltrace.study.manifest import read_manifest
 from vesseltrace.study.records import RECORD, is_sealed, read_record
 from vesseltrace.study.result_files import remove_own

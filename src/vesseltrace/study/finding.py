@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from vesseltrace.data.layouts import IMAGE_ENDING
+from vesseltrace.export.keeping import KEPT
 from vesseltrace.files import PARTIAL_PREFIX
-from vesseltrace.study.layout import KEPT, MANIFEST
+from vesseltrace.study.layout import MANIFEST
 from vesseltrace.study.records import is_result_folder
 from vesseltrace.study.sheet import real_path, source_path
 

@@ -8,11 +8,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from vesseltrace.errors import InputError
+from vesseltrace.export.keeping import KEPT
 from vesseltrace.files import remove
 
 MANIFEST, ADDED_COLUMNS = "study.json", "_added_columns.json"
 SUMMARY, REGIONS, PAGE, METHODS = "summary.csv", "regions.csv", "index.html", "methods.md"
-CORRECTIONS, KEPT, WORK = "_corrections", "_kept", ".work"
+CORRECTIONS, WORK = "_corrections", ".work"
 RESERVED_NAMES = (MANIFEST, ADDED_COLUMNS, SUMMARY, REGIONS, PAGE, METHODS, CORRECTIONS, KEPT)
 EYE_LOCKS = 1024  # shared out by name: a lock file for each eye would outnumber its lean files
 

@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from vesseltrace import stored
 from vesseltrace.errors import InputError
+from vesseltrace.export.keeping import keep_copy
 from vesseltrace.eye.state_file import STATE_FILE
 from vesseltrace.files import atomic, checksum, digest
-from vesseltrace.study.keeping import keep_copy
 from vesseltrace.study.sheet import Description
 
 RECORD = "result.json"

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from vesseltrace.data.images import read_picture
 from vesseltrace.errors import InputError
+from vesseltrace.export.keeping import keep_copy
 from vesseltrace.eye.state_file import STATE_FILE
 from vesseltrace.files import checksum
-from vesseltrace.study.keeping import keep_copy
 from vesseltrace.study.records import RECORD, Record, beside, write_record
 
 log = logging.getLogger(__name__)

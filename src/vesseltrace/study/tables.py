@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from vesseltrace.errors import InputError
+from vesseltrace.export.keeping import keep_copy
 from vesseltrace.export.spreadsheet import LINE_END, csv_lines, write_csv, write_lines
 from vesseltrace.files import checksum, naming_errors
 from vesseltrace.measures.declared import table_columns
 from vesseltrace.study.added_columns import added_columns, store_added_columns
-from vesseltrace.study.keeping import keep_copy
 from vesseltrace.study.layout import MANIFEST, METHODS, PAGE, REGIONS, SUMMARY, workspace
 from vesseltrace.study.manifest import Manifest, read_manifest, write_manifest
 from vesseltrace.study.methods import Tally, write_methods

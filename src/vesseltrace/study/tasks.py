@@ -30,41 +30,42 @@ class Task:
     remeasure: bool = False  # without the photograph too, if other code measured the eye
 
     def is_done(self) -> bool:
-        """Failures are always tried again: their cause may lie outside the file."""
         record = read_record(self.folder)
         if record is None:
             return self.photo is None
-        description = self.description or record.description
-        if description != record.description or not self._is_filed_as(record):
-            return False
-        if description.excluded:
+        return self._is_filed_as(record) and self.has_current_result(record)
+
+    def has_current_result(self, record: Record) -> bool:
+        """Failures are always tried again: their cause may lie outside the file."""
+        if record.description.excluded:
             return True
         try:
             edits = read_history(self.folder.parent, self.folder.name).edits(record.pixels)
-            statements = statements_key(description, edits)
+            statements = statements_key(record.description, edits)
             if self.photo is None:
-                # An absent photograph keeps its numbers, unless the user has said something new.
-                failed = record.failure is not None and record.failure.stage == "measure"
-                current = record.statements == statements and not (record.pending or failed)
-                if self.remeasure:
-                    current &= record.fingerprint == fingerprint(
-                        record.prediction, statements, self.code
-                    )
-                return current or not (record.statements or record.pending)
+                return self._stored_eye_is_measured(record, statements)
             content = record.checksum_of(self.photo.path)
-            prediction = prediction_key(content, self.photo.model, description, self.code)
+            prediction = prediction_key(content, self.photo.model, record.description, self.code)
             current = record.fingerprint == fingerprint(prediction, statements, self.code)
             return current and not record.failure and self._is_whole(record)
         except (InputError, OSError):
             return False
 
+    def _stored_eye_is_measured(self, record: Record, statements: str) -> bool:
+        """An absent photograph keeps its numbers, unless the user has said something new."""
+        if record.pending or (record.failure and record.failure.stage == "measure"):
+            return False
+        if not record.statements:  # it never had a stored eye
+            return True
+        if self.remeasure:
+            return record.fingerprint == fingerprint(record.prediction, statements, self.code)
+        return record.statements == statements
+
     def _is_filed_as(self, record: Record) -> bool:
-        photo = self.photo
-        same_photo = photo is None or (record.source, record.shown) == (
-            str(photo.path),
-            photo.shown,
-        )
-        return same_photo and set(self.protected) <= set(record.users_files)
+        if self.photo and (record.source, record.shown) != (str(self.photo.path), self.photo.shown):
+            return False
+        described = self.description in (None, record.description)
+        return described and set(self.protected) <= set(record.users_files)
 
     def _is_whole(self, record: Record) -> bool:
         sizes = record.files.items()

@@ -40,9 +40,12 @@ def run_task(task: Task) -> None:
     with naming_errors(task.folder), workspace(task.folder.parent, task.folder.name) as staged:
         if (record := _filed(task)) is None:
             return
+        if task.has_current_result(record):  # only its name or the user's own cells are new
+            write_record(record, task.folder)
+            return
         work = _Work(task, record)
         try:
-            has_result = not record.description.excluded and work.compute()
+            has_result = work.compute()
         except NewerFormat:
             raise
         except Exception as error:  # one bad photograph must not end a study
@@ -125,7 +128,7 @@ class _Work:
             picture = self.photograph
             if preview:
                 picture = cv2.resize(read_photograph(preview), self.record.size)
-            replace(self.analysis, photograph=picture).save(staged)
+            replace(self.analysis, photograph=picture).write(staged)
         else:  # refused; the picture lets a person check that, and the eye lets them correct it
             write_preview(self.photograph, staged)
             if self.eye:
