@@ -12,7 +12,7 @@ from vesseltrace.arrays import Photograph
 from vesseltrace.eye.landmarks import Disc
 from vesseltrace.eye.state import Prediction
 from vesseltrace.landmarks.fov import find_fov
-from vesseltrace.quality.picture import check_picture
+from vesseltrace.quality.refusals import check_picture
 from vesseltrace.segmentation.base import Segmenter
 from vesseltrace.segmentation.models import load_model, model_path
 

@@ -7,7 +7,7 @@ from vesseltrace.eye.forest import Forest, Tracing
 from vesseltrace.eye.landmarks import Landmarks
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.eye.state import Eye, Prediction
-from vesseltrace.landmarks.locate import locate
+from vesseltrace.landmarks.locate import Locator, Point, locate
 from vesseltrace.measures.centreline import refine
 from vesseltrace.measures.retina import Measurements, measure
 from vesseltrace.measures.shade import vessel_shade
@@ -17,13 +17,16 @@ from vesseltrace.tracing.painting import paint
 
 
 def predict(
-    photograph: Photograph, found: Segmentation, disc_centre: tuple[float, float] | None = None
+    photograph: Photograph,
+    found: Segmentation,
+    disc_centre: Point | None = None,
+    locator: Locator = locate,
 ) -> Prediction:
     """Add to a segmenter's maps all else that needs the photograph."""
     found = found.quantised()
     working = found.frame.to_working(photograph)
-    landmarks = locate(working, found, disc_centre)
-    scores = picture_scores(working, found)
+    landmarks = locator(working, found, disc_centre)
+    scores = picture_scores(photograph, working, found, landmarks.disc)
     return Prediction(found, vessel_shade(working, found), landmarks, scores)
 
 

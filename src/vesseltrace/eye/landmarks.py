@@ -47,3 +47,5 @@ class Landmarks:
     disc: Disc
     fovea: Fovea | None = None
     side: Side | None = None
+    rim_spread: float = 0.0  # how far the rim of the disc that was found is uncertain, in radii
+    second_disc: float = 0.0  # the confidence of another disc, as in a stereo pair

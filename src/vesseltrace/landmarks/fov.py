@@ -4,10 +4,14 @@ import cv2
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask, Photograph
+from vesseltrace.landmarks.aperture import without_outgrowths
 
 SEARCH_SIZE = 800  # pixels on the longer side
 LEVELS = (0.12, 0.18, 0.25, 0.33)  # of the retina's difference from the border
 MAX_BORDERS = 3  # a page's margin around a frame around the camera's black
+SECOND_FIELD = 0.4  # of the largest region's area; such a region counts too, as in a stereo pair
+FLAT = 3  # grey levels by which a border varies
+DARK_BORDER = 40  # a lighter border must be flat, or it is the retina of a grey picture
 
 
 def find_fov(photograph: Photograph) -> Mask:
@@ -42,7 +46,7 @@ def _border_colour(image: Array) -> Array | None:
     ends = (slice(None, size), slice(-size, None))
     corners = np.array([image[rows, columns].reshape(-1, 3) for rows in ends for columns in ends])
     colours = np.median(corners, axis=1)
-    flat = np.median(np.abs(corners - colours[:, None]), axis=1).max(axis=1) <= 3
+    flat = np.median(np.abs(corners - colours[:, None]), axis=1).max(axis=1) <= FLAT
     neutral = np.ptp(colours, axis=1) <= 24
     same = (np.abs(colours[:, None] - colours).max(axis=2) <= 1).sum(axis=1) >= 3
     borders = colours[flat & neutral | same]
@@ -68,7 +72,12 @@ def _outline_inside_border(image: Array) -> Array | None:
     edges = cv2.morphologyEx(difference, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
     outlines = (cv2.polylines(np.zeros_like(edges), [hull], True, 1) for hull in found)
     sharpness = np.array([cv2.mean(edges, outline)[0] for outline in outlines])
-    return found[np.argmax(sharpness >= 0.8 * sharpness.max())]
+    hull = found[np.argmax(sharpness >= 0.8 * sharpness.max())]
+    if border.max() > DARK_BORDER:
+        outside = difference[cv2.fillConvexPoly(np.ones_like(difference), hull, 0) > 0]
+        if 2 * np.count_nonzero(outside > FLAT) > len(outside):
+            return None
+    return without_outgrowths(hull, edges)
 
 
 def _largest_hull(region: Mask) -> Array | None:
@@ -78,4 +87,8 @@ def _largest_hull(region: Mask) -> Array | None:
     contours, _ = cv2.findContours(opened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not contours:
         return None
-    return cv2.convexHull(max(contours, key=cv2.contourArea)).reshape(-1, 2)
+    areas = [cv2.contourArea(contour) for contour in contours]
+    large = [
+        c for c, area in zip(contours, areas, strict=True) if area >= SECOND_FIELD * max(areas)
+    ]
+    return cv2.convexHull(np.concatenate(large)).reshape(-1, 2)

@@ -12,6 +12,7 @@ from vesseltrace.evaluation.trees import reference_trees, score_trees
 from vesseltrace.export.image_folder import write_image_folder
 from vesseltrace.export.pictures import tracing_errors, write_picture
 from vesseltrace.eye.state import Facts
+from vesseltrace.landmarks.locate import locate_by_rule
 from vesseltrace.steps.segment import segmented
 from vesseltrace.tracing.layered_tracer import Options
 from vesseltrace.tracing.tracers import LayeredTracer, PottsTracer, Tracer, trace
@@ -34,7 +35,7 @@ def write_folders(
     samples: list[Sample], method: str, out: Path, segmentations: Path | None = None
 ) -> None:
     for sample, photograph, found in segmented(samples, method, segmentations):
-        eye = traced(predict(photograph, found), Facts())
+        eye = traced(predict(photograph, found, locator=locate_by_rule), Facts())
         tracing = full_size(eye.prediction, eye.forest)
         write_image_folder(photograph, eye, eye.prediction.segmentation, tracing, out / sample.name)
 
@@ -48,7 +49,10 @@ def score(
     for sample, photograph, found in segmented(samples, method, segmentations):
         if sample.artery_vein is None:
             continue
-        prediction, kinds = predict(photograph, found), read_artery_vein(sample.artery_vein)
+        prediction, kinds = (
+            predict(photograph, found, locator=locate_by_rule),
+            read_artery_vein(sample.artery_vein),
+        )
         tracers = PAPER_TRACERS if found.kinds is None else LAYERED_TRACERS | PAPER_TRACERS
         reference = read_photograph(sample.trees)[..., 0] if sample.trees else None
         for number, (name, tracer) in enumerate(tracers.items()):
