@@ -8,11 +8,11 @@ import numpy as np
 from benchmarks.timing import Row, against_frangi, eye, samples
 from vesseltrace import load_model
 from vesseltrace.data.loading import load_label
+from vesseltrace.eye.frame import Frame
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.landmarks.locate import locate
-from vesseltrace.tracing.layered_tracer import Options, layered_graph, trace_layers
-from vesseltrace.tracing.potts_tracer import trace_potts
-from vesseltrace.tracing.tracers import trace
+from vesseltrace.tracing.painting import paint
+from vesseltrace.tracing.tracers import LayeredTracer, PottsTracer, trace
 
 
 def rows() -> Iterator[Row]:
@@ -23,23 +23,15 @@ def rows() -> Iterator[Row]:
     yield against_frangi(
         "paper's tracer", lambda: trace(Segmentation.from_mask(label, fov), full), "<= 0.15"
     )
-    yield against_frangi("layered tracer", lambda: trace(found, full))
+    yield against_frangi("layered tracer and painting", lambda: paint(trace(found, full), found))
     disc = full.to_working(found.frame)
     for copies in (1, 10):
-        probability, kinds = (
-            np.tile(found.probability, (1, copies)),
-            np.tile(found.kinds, (1, copies, 1)),
-        )
+        probability = np.tile(found.probability, (1, copies))
         probability[200:203] = probability[350:353] = 1
-
-        def layered(probability=probability, kinds=kinds):
-            graph = layered_graph(probability, disc, 1, bridges=True)
-            return trace_layers(
-                graph, probability, kinds, np.ones(len(graph.pairs)), disc, Options()
-            )
-
-        for name, work in (
-            ("paper's", partial(trace_potts, probability > 0.5, disc, 1)),
-            ("layered", layered),
-        ):
-            yield against_frangi(f"{name} graph alone, {len(work().segments)} segments", work)
+        shape = probability.shape
+        frame = Frame(shape, (0, 0, *shape[::-1]), shape, found.frame.diameter)
+        kinds = np.tile(found.kinds, (1, copies, 1))
+        wide = Segmentation(frame, np.ones(shape, bool), probability, kinds)
+        for name, tracer in (("paper's", PottsTracer()), ("layered", LayeredTracer())):
+            work = partial(tracer.forest, wide, disc)
+            yield against_frangi(f"{name} tracer, {len(work().segments)} segments", work)

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from vesseltrace.analysis.branches import Branch, Branches
 from vesseltrace.arrays import Array
+from vesseltrace.eye.branches import Branch, Branches
 from vesseltrace.eye.corrections import Cut, Join, Misfit, RemoveVessel, SetKind, VesselEdit
 from vesseltrace.eye.forest import Forest
 from vesseltrace.eye.frame import Frame

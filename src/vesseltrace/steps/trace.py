@@ -25,8 +25,7 @@ PAPER_TRACERS: dict[str, Tracer] = {
 LAYERED_TRACERS: dict[str, Tracer] = {
     "layered": LayeredTracer(),
     "layered, no bridges": LayeredTracer(Options(bridges=False)),
-    "layered, no fitted costs": LayeredTracer(Options(fitted_links=False)),
-    "layered, no feedback": LayeredTracer(Options(feedback=False)),
+    "layered, kinds first": LayeredTracer(Options(joint_kinds=False)),
     "layered, no shared segments": LayeredTracer(Options(shared_segments=False)),
 }
 

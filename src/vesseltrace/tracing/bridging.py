@@ -6,55 +6,71 @@ from scipy.spatial import KDTree
 
 from vesseltrace.arrays import Array, Mask
 from vesseltrace.morphology import touching, without_small_holes
-from vesseltrace.tracing.pixel_paths import pixel_paths
-from vesseltrace.tracing.skeleton import DIRECTION_SPAN
+from vesseltrace.tracing.skeleton import DIRECTION_SPAN, retinal_paths, unit
 
+# Lengths and areas are at DRIVE's scale.
 FAINT = 0.12  # the least probability that a ridge is followed at
-PINHOLE = 6  # lengths and areas are at DRIVE's scale
+RIDGE_BLUR, RIDGE_CONTRAST = 1.5, 1.1  # a ridge stands this far above its blurred surroundings
+PINHOLE = 6
+
+MIN_LOOSE_PATH = 4  # points; a shorter path has no heading
 MAX_GAP = 30.0
 MAX_TURN = np.radians(50)
 MAX_COST = 75.0
+PIXEL_COST = 0.5  # of a pixel of sure vessel, to which a fainter one adds its surprise
+LEAST_PROBABILITY = 0.01  # bounds the surprise
+TURN_COST = 2.0  # per squared radian, as a share of the straight bridge's cost
+LOOSE_END_DISCOUNT = 0.5  # two loose ends that face each other are likely one vessel
+SAMPLES = np.linspace(0.1, 0.9, 7)  # along a bridge, where its surprise is read
 
 
 def with_faint_ridges(probability: Array, scale: float) -> Mask:
     """The mask and the ridges that continue it. A plain low threshold would fuse neighbours."""
     mask = probability > 0.5
-    around = cv2.GaussianBlur(probability, (0, 0), 1.5 * scale)
-    ridges = (probability > FAINT) & (probability > 1.1 * around)
+    around = cv2.GaussianBlur(probability, (0, 0), RIDGE_BLUR * scale)
+    ridges = (probability > FAINT) & (probability > RIDGE_CONTRAST * around)
     return without_small_holes(touching(mask | ridges, mask), PINHOLE * scale**2)
 
 
 def bridge_gaps(skeleton: Mask, probability: Array, scale: float) -> Mask:
     """Extend each loose end to the skeleton pixel ahead that is cheapest to reach."""
-    paths = pixel_paths(skeleton)
-    neighbours = cv2.boxFilter(skeleton.view(np.uint8), -1, (3, 3), normalize=False)
-    ways = [way for path in paths if len(path) > 3 for way in (path, path[::-1])]
-    loose = [way for way in ways if neighbours[way[0, 0], way[0, 1]] == 2]
-    if not loose:
+    paths = retinal_paths(skeleton)
+    is_loose = cv2.boxFilter(skeleton.view(np.uint8), -1, (3, 3), normalize=False) == 2
+    loose = is_loose[tuple(paths.tips.T)] & (paths.end_lengths >= MIN_LOOSE_PATH)
+    if not loose.any():
         return skeleton
-    span = round(DIRECTION_SPAN * scale)
-    tips = np.array([way[0] for way in loose])
-    heading = tips - np.array([way[min(span, len(way) - 1)] for way in loose])
-    heading = heading / np.hypot(*heading.T)[:, None]
-    targets = np.argwhere(skeleton)
-    near = KDTree(tips).sparse_distance_matrix(
-        KDTree(targets), MAX_GAP * scale, output_type="ndarray"
-    )
-    near = near[near["v"] > 1.5]
-    tip, target, gap = near["i"], targets[near["j"]], near["v"]
-    turn = np.arccos((((target - tips[tip]) * heading[tip]).sum(axis=1) / gap).clip(-1, 1))
-    tip, target, gap, turn = (array[turn < MAX_TURN] for array in (tip, target, gap, turn))
-    line = tips[tip, None] + np.linspace(0.1, 0.9, 7)[:, None] * (target - tips[tip])[:, None]
-    surprise = -np.log(probability[tuple(np.rint(line).astype(int).T)] + 0.01).mean(axis=0)
-    to_loose_end = neighbours[tuple(target.T)] == 2
-    cost = gap / scale * (0.5 + surprise) * (1 + 2 * turn**2) * np.where(to_loose_end, 0.5, 1)
+    tips = paths.tips[loose]
+    headings = unit(tips - paths.points[paths.inside(DIRECTION_SPAN * scale)[loose]])
+    tip, targets, turns = _ahead(tips, headings, paths.points, MAX_GAP * scale)
+    costs = bridge_costs(tips[tip], targets, turns, probability) / scale
+    costs *= np.where(is_loose[tuple(targets.T)], LOOSE_END_DISCOUNT, 1)
 
+    order = np.flatnonzero(costs <= MAX_COST)
+    order = order[np.argsort(costs[order], kind="stable")]
+    cheapest = order[np.sort(np.unique(tip[order], return_index=True)[1])]
     bridged, used = skeleton.astype(np.uint8), set()
-    order = np.argsort(cost, kind="stable")
-    cheapest = np.sort(np.unique(tip[order], return_index=True)[1])
-    for choice in order[cheapest]:
-        start, stop = tuple(tips[tip[choice], ::-1].tolist()), tuple(target[choice, ::-1].tolist())
-        if cost[choice] <= MAX_COST and start not in used:
-            cv2.line(bridged, start, stop, 1)
-            used |= {start, stop}
+    for start, stop in np.stack([tips[tip[cheapest]], targets[cheapest]], axis=1).tolist():
+        if tuple(start) not in used:
+            cv2.line(bridged, start[::-1], stop[::-1], 1)
+            used |= {tuple(start), tuple(stop)}
     return bridged.view(bool)
+
+
+def _ahead(tips: Array, headings: Array, points: Array, reach: float) -> tuple[Array, Array, Array]:
+    """Each tip and point within `reach` and MAX_TURN: the tip's index, the point, and the turn."""
+    near = KDTree(tips).sparse_distance_matrix(
+        KDTree(points, balanced_tree=False), reach, output_type="ndarray"
+    )
+    near = near[near["v"] >= 2]  # a closer point touches the tip already
+    tip, targets = near["i"], points[near["j"]]
+    cosines = np.einsum("ij,ij->i", targets - tips[tip], headings[tip]) / near["v"]
+    ahead = cosines > np.cos(MAX_TURN)
+    return tip[ahead], targets[ahead], np.arccos(np.minimum(cosines[ahead], 1))
+
+
+def bridge_costs(starts: Array, stops: Array, turns: Array, probability: Array) -> Array:
+    """Each line's length, weighted by how unlike a vessel the map is along it, and by its turn."""
+    samples = np.rint(starts[:, None] + SAMPLES[:, None] * (stops - starts)[:, None]).astype(int)
+    surprise = -np.log(probability[samples[..., 0], samples[..., 1]] + LEAST_PROBABILITY)
+    straight = np.hypot(*(stops - starts).T) * (PIXEL_COST + surprise.mean(axis=1))
+    return np.asarray(straight * (1 + TURN_COST * turns**2))

@@ -1,5 +1,7 @@
 """From centrelines back to pixels: each vessel pixel's tree and kind."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -7,57 +9,78 @@ from vesseltrace.arrays import Array
 from vesseltrace.eye.forest import Forest, Segment
 from vesseltrace.eye.kinds import BOTH_KINDS, Kind
 from vesseltrace.eye.segmentation import Segmentation
+from vesseltrace.jit import compiled
 
-REACH = 4.0  # working pixels beyond a centreline's half width that still belong to it
+# Lengths are pixels at DRIVE's scale.
+REACH = 4.0  # beyond a centreline's half width, pixels that still belong to it
+FRINGE_PROBABILITY = 0.4  # the enlarged mask has a smoother outline than the working one
+MAX_BULGE = 1.25  # times a vessel's usual width; more is the vessel that it meets
+OVERLAP_PROBABILITY = 0.6  # of each kind, for a pixel of two vessels to show both
+UNTRACED_BLUR = 2.0  # evens out the maps' kinds where there is no centreline, as in the disc
+
+
+@dataclass(frozen=True, eq=False)
+class _Nearest:
+    """For each pixel, the vessel whose edge is nearest."""
+
+    tree: Array
+    outside: Array  # how far beyond that edge the pixel lies; infinite past REACH
 
 
 def paint(forest: Forest, segmentation: Segmentation) -> tuple[Array, Array | None]:
-    """At the photograph's size: uint16 tree numbers, and uint8 kinds where the forest has them.
+    """At the photograph's size: uint16 tree numbers, and uint8 `Kind.code`s if there are kinds.
 
-    Kinds are 1 for artery, 2 for vein and 3 for both. `forest` is in the working frame.
+    `forest` is in the working frame. It decides every pixel that it reaches, whatever the maps say.
     """
     frame = segmentation.frame
-    # One more ring of pixels, since the enlarged mask has a smoother outline than the labels.
-    near = cv2.dilate((segmentation.probability > 0.4).view(np.uint8), np.ones((3, 3), np.uint8))
-    pixels = np.nonzero(near)
+    fringe = (segmentation.probability > FRINGE_PROBABILITY).view(np.uint8)
+    pixels = np.flatnonzero(cv2.dilate(fringe, np.ones((3, 3), np.uint8)).view(bool))
+
+    def nearest(segments: list[Segment]) -> _Nearest:
+        return _nearest(segments, frame.shape, pixels, REACH * frame.scale)
 
     def to_photograph(values: Array) -> Array:
         image = np.zeros(frame.shape, values.dtype)
-        image[pixels] = values
+        image.flat[pixels] = values
         full = frame.to_photograph(image, cv2.INTER_NEAREST_EXACT)
         return cv2.copyTo(full, segmentation.vessels.view(np.uint8))
 
     if segmentation.kinds is None or not any(segment.kind for segment in forest.segments):
-        return to_photograph(_nearest(list(forest.segments), frame.shape, pixels)[0]), None
-    (artery, off_artery), (vein, off_vein) = (
-        _nearest([s for s in forest.segments if s.kind == kind], frame.shape, pixels)
-        for kind in Kind
-    )
-    said = segmentation.kinds[pixels]
-    # The network decides where both layers run, and where neither does, as inside the disc.
-    shared = np.maximum(off_artery, off_vein) <= 1
-    open_choice = shared | (np.minimum(off_artery, off_vein) > REACH)
-    is_artery = np.where(open_choice, said[:, 0] > said[:, 1], off_artery < off_vein)
-    codes = np.where(is_artery, Kind.ARTERY.code, Kind.VEIN.code)
-    kinds = np.where(shared & (said.min(axis=1) > 0.6), BOTH_KINDS, codes)
-    return to_photograph(np.where(is_artery, artery, vein)), to_photograph(kinds.astype(np.uint8))
+        return to_photograph(nearest(list(forest.segments)).tree), None
+    artery, vein = (nearest([s for s in forest.segments if s.kind == kind]) for kind in Kind)
+    said = segmentation.kinds.reshape(-1, 2)[pixels]
+    lean = np.zeros(frame.shape, np.float32)
+    lean.flat[pixels] = said[:, Kind.ARTERY.layer] - said[:, Kind.VEIN.layer]
+    lean = cv2.GaussianBlur(lean, (0, 0), UNTRACED_BLUR * frame.scale).flat[pixels]
+
+    is_artery = np.where(artery.outside == vein.outside, lean > 0, artery.outside < vein.outside)
+    codes = np.where(is_artery, Kind.ARTERY.code, Kind.VEIN.code).astype(np.uint8)
+    in_both = np.maximum(artery.outside, vein.outside) <= 0
+    codes[in_both & (np.minimum(*said.T) > OVERLAP_PROBABILITY)] = BOTH_KINDS
+    return to_photograph(np.where(is_artery, artery.tree, vein.tree)), to_photograph(codes)
 
 
 def _nearest(
-    segments: list[Segment], shape: tuple[int, int], pixels: tuple[Array, ...]
-) -> tuple[Array, Array]:
-    """For each pixel, the nearest centreline's tree, and how far outside that vessel it lies."""
-    if not segments:
-        return np.zeros(len(pixels[0]), np.uint16), np.full(len(pixels[0]), np.inf)
-    points = tuple(np.concatenate([segment.points for segment in segments]).T)
-    away = np.ones(shape, np.uint8)
-    away[points] = 0
-    distance, nearest = cv2.distanceTransformWithLabels(
-        away, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    seeds = nearest[points]
-    trees, radii = np.zeros(seeds.max() + 1, np.uint16), np.zeros(seeds.max() + 1)
-    trees[seeds] = np.repeat([s.tree for s in segments], [len(s.points) for s in segments])
-    radii[seeds] = np.concatenate([segment.widths for segment in segments]) / 2
-    outside = distance[pixels] - radii[nearest[pixels]]
-    return trees[nearest[pixels]] * (outside <= REACH), outside
+    segments: list[Segment], shape: tuple[int, int], pixels: Array, reach: float
+) -> _Nearest:
+    trees, outside = np.zeros(shape, np.uint16), np.full(shape, np.inf, np.float32)
+    for segment in segments:
+        points = np.ascontiguousarray(segment.points, np.int64)
+        _stamp(points, segment.widths.astype(np.float32), segment.tree, reach, trees, outside)
+    return _Nearest(trees.flat[pixels], outside.flat[pixels])
+
+
+@compiled
+def _stamp(
+    points: Array, widths: Array, tree: int, reach: float, trees: Array, outside: Array
+) -> None:
+    """Claim the pixels that are nearer to this vessel's edge than to any so far."""
+    widest = MAX_BULGE * np.median(widths)
+    for i in range(len(points)):
+        y, x, radius = points[i, 0], points[i, 1], min(widths[i], widest) / 2
+        span = int(radius + reach)
+        for row in range(max(y - span, 0), min(y + span + 1, trees.shape[0])):
+            for column in range(max(x - span, 0), min(x + span + 1, trees.shape[1])):
+                beyond = np.float32(np.sqrt((row - y) ** 2 + (column - x) ** 2) - radius)
+                if beyond <= reach and beyond < outside[row, column]:
+                    outside[row, column], trees[row, column] = beyond, tree

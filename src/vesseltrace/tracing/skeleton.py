@@ -1,110 +1,76 @@
-"""The skeleton graph of a vessel mask (De et al., section 3.1).
+"""The skeleton graph of a vessel mask (De et al., section 3.1). Its segments are `Paths`."""
 
-Segment s has the ends 2s (its first point) and 2s + 1 (its last), so `end ^ 1` is the far end.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
 
 import cv2
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from skimage.morphology import skeletonize
 
 from vesseltrace.arrays import Array, Mask
+from vesseltrace.errors import Ungradable
 from vesseltrace.eye.landmarks import Disc
-from vesseltrace.tracing.pixel_paths import pixel_paths
+from vesseltrace.tracing.pixel_paths import Paths, pixel_paths
 
 SPUR = 2.0  # an end branch that leaves its vessel by less is a bump of the outline
 DIRECTION_SPAN = 10.0  # lengths are pixels at DRIVE's scale
+MAX_SEGMENTS = 20_000  # a retina's skeleton has under 3,000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SkeletonGraph:
-    paths: list[Array]  # (n, 2) pixels
+    paths: Paths
     radius: Array  # the distance map of the mask
     junction: Array  # (2S,) the junction that each end lies in; a terminal is alone in its own
     scale: float  # pixels to one of DRIVE's
 
     @cached_property
-    def tips(self) -> Array:
-        """(2S, 2) where each end lies."""
-        return _tips(self.paths)
-
-    @cached_property
     def degree(self) -> Array:
         """(2S,) how many ends share each end's junction."""
-        return np.asarray(np.bincount(self.junction)[self.junction])
+        return _degree(self.junction)
 
     @cached_property
-    def lengths(self) -> Array:
-        """(S,) in pixels of the path."""
-        return np.array([len(path) for path in self.paths], int)
+    def meetings(self) -> list[Array]:
+        """For each degree that occurs, (junctions, degree): the ends that meet, in rising order."""
+        ends = np.argsort(self.junction, kind="stable")
+        degrees = self.degree[ends]
+        return [ends[degrees == degree].reshape(-1, degree) for degree in np.unique(degrees)]
 
     @cached_property
-    def pairs(self) -> Array:
-        """(P, 2) ends of different segments that meet: each junction's clique."""
-        cliques: dict[int, list[int]] = {}
-        for end, junction in enumerate(self.junction.tolist()):
-            cliques.setdefault(junction, []).append(end)
-        pairs = [pair for ends in cliques.values() for pair in combinations(ends, 2)]
-        return np.array([(a, b) for a, b in pairs if a // 2 != b // 2], int).reshape(-1, 2)
+    def clear_of_junction(self) -> Array:
+        """(2S,) the steps inside each end for which thinning bends a path towards its neighbour."""
+        radii = self.radius[tuple(self.paths.tips.T)].astype(int)
+        return np.asarray(np.minimum(radii, self.paths.end_lengths // 3))
 
-    @cached_property
-    def inward(self) -> Array:
-        """(2S, 2) unit vectors along each end into its junction.
-
-        Thinning bends a path within the other vessel's radius, so that part is passed over.
-        """
-        vectors = np.zeros((2 * len(self.paths), 2))
-        for end, radius in enumerate(self.radius[tuple(self.tips.T)].tolist()):
-            path = self.path_from(end)
-            skip = min(int(radius), len(path) // 3)
-            far = min(skip + round(DIRECTION_SPAN * self.scale), len(path) - 1)
-            vectors[end] = path[skip] - path[far]
-        return np.asarray(vectors / np.maximum(np.hypot(*vectors.T), 1e-9)[:, None])
-
-    @cached_property
-    def _pixels(self) -> tuple[Array, ...]:
-        return tuple(np.concatenate([np.zeros((0, 2), int), *self.paths]).T)
-
-    def along(self, image: Array) -> Array:
-        """The image at every point of every path, in order."""
-        return np.asarray(image[self._pixels])
-
-    def mean(self, values: Array) -> Array:
-        """(S,) each segment's mean of values from `along`."""
-        owners = np.repeat(np.arange(len(self.paths)), self.lengths)
-        return np.asarray(np.bincount(owners, values, len(self.paths)) / self.lengths)
+    def inward(self, span: float = DIRECTION_SPAN) -> Array:
+        """(2S, 2) unit vectors along each end into its junction."""
+        near = self.paths.inside(self.clear_of_junction)
+        far = self.paths.inside(self.clear_of_junction + round(span * self.scale))
+        return unit(self.paths.points[near] - self.paths.points[far])
 
     def split(self, states: Array, shortest: float) -> "SkeletonGraph":
-        """Cut the segments where `states`, from `along`, changes, leaving no piece too short."""
-        paths, junction, fresh = [], [], len(self.junction) + self.junction.max(initial=0)
-        for index, own in enumerate(np.split(states, self.lengths.cumsum())[:-1]):
-            path, start, before = self.paths[index], 0, self.junction[2 * index]
-            for cut in (np.flatnonzero(own[1:] != own[:-1]) + 1).tolist():
-                if min(cut - start, len(path) - 1 - cut) >= shortest:
-                    fresh += 1
-                    paths.append(path[start : cut + 1])
-                    junction += [before, fresh]
-                    start, before = cut, fresh
-            paths.append(path[start:])
-            junction += [before, self.junction[2 * index + 1]]
-        return SkeletonGraph(paths, self.radius, np.array(junction, int), self.scale)
+        """Cut the segments where their points' `states` change. Shorter runs are passed over."""
+        owners = self.paths.owners
+        starts = np.flatnonzero(np.diff(states, prepend=-1) | np.diff(owners, prepend=-1))
+        stops = np.append(starts[1:], len(states))[: len(starts)]
+        starts, stops = (bound[stops - starts >= max(shortest, 2)] for bound in (starts, stops))
+        changes = (np.diff(owners[starts]) == 0) & (np.diff(states[starts]) != 0)
+        cuts = (stops[:-1] + starts[1:])[changes] // 2
 
-    def path_from(self, end: int) -> Array:
-        return self.paths[end // 2][:: -1 if end % 2 else 1]
+        # Both pieces hold the point at a cut, and meet in a new junction there.
+        points = np.insert(self.paths.points, cuts, self.paths.points[cuts], axis=0)
+        firsts = np.sort(np.concatenate([self.paths.starts, cuts]))
+        firsts += np.searchsorted(cuts, firsts, side="right")
+        fresh = self.junction.max(initial=0) + 1 + np.arange(len(cuts))
+        junction = np.insert(self.junction, np.repeat(2 * owners[cuts] + 1, 2), np.repeat(fresh, 2))
+        paths = Paths(points, np.diff(firsts, append=len(points)))
+        return replace(self, paths=paths, junction=junction)
 
-    def widths(self, path: Array) -> Array:
-        return np.asarray(2 * self.radius[path[:, 0], path[:, 1]] - 1)
-
-    def roots(self, disc: Disc, reach: float) -> Array:
-        """The terminal ends within `reach` of the disc's rim that lead away from it."""
-        beyond = disc.distance(self.tips) - disc.radius
-        nearer = beyond < beyond[np.arange(len(beyond)) ^ 1]
-        return np.flatnonzero((self.degree == 1) & (beyond <= reach) & nearer)
+    def widths(self, points: Array) -> Array:
+        return np.asarray(2 * self.radius[points[:, 0], points[:, 1]] - 1)
 
 
 def thin(mask: Mask) -> Mask:
@@ -116,33 +82,56 @@ def distance_map(mask: Mask) -> Array:
     return cv2.distanceTransform(framed, cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
 
 
-def skeleton_graph(
-    skeleton: Mask, radius: Array, disc: Disc, scale: float, merge: float
-) -> SkeletonGraph:
-    """Prune spurs, cut out the disc, and form the junctions.
-
-    Two branching points are one junction if they are closer than `merge` times their radii.
-    """
-    skeleton = skeleton.copy()
+def retinal_paths(skeleton: Mask) -> Paths:
+    """The skeleton's paths, unless they are too many for a retina."""
     paths = pixel_paths(skeleton)
-    tips, lengths = _tips(paths), np.array([len(path) for path in paths])
-    degree = _degree(_nodes(tips)).reshape(-1, 2)
-    reach = radius[tuple(tips.T)].reshape(-1, 2).max(axis=1) + SPUR * scale
-    for spur in np.flatnonzero((degree.min(axis=1) == 1) & (lengths - 1 <= reach)):
-        first, last = degree[spur] > 1  # the branching pixel stays
-        skeleton[tuple(paths[spur][int(first) : len(paths[spur]) - int(last)].T)] = False
-    points = np.argwhere(skeleton)
+    if len(paths) > MAX_SEGMENTS:
+        raise Ungradable(
+            f"the vessel mask has {len(paths):,} segments, and the limit is {MAX_SEGMENTS:,}: "
+            "it shows speckle, not a retina's vessels"
+        )
+    return paths
+
+
+def without_spurs(skeleton: Mask, radius: Array, scale: float) -> Mask:
+    paths = retinal_paths(skeleton)
+    branching = _degree(_nodes(paths.tips)) > 1
+    reach = radius[tuple(paths.tips.T)].reshape(-1, 2).max(axis=1) + SPUR * scale
+    spurs = ~branching.reshape(-1, 2).all(axis=1) & (paths.lengths - 1 <= reach)
+    pruned = skeleton.copy()
+    pruned[tuple(paths.select(spurs).points.T)] = False
+    pruned[tuple(paths.tips[branching].T)] = True
+    return pruned
+
+
+def skeleton_graph(
+    skeleton: Mask,
+    radius: Array,
+    disc: Disc,
+    scale: float,
+    merge: float,
+    max_degree: int | None = None,
+) -> SkeletonGraph:
+    """Cut out the disc, and form the junctions.
+
+    Two branching points are one junction if they are closer than `merge` times their radii, and
+    it then has at most `max_degree` ends.
+    """
+    points = np.column_stack(np.divmod(np.flatnonzero(skeleton), skeleton.shape[1]))
+    skeleton = skeleton.copy()
     skeleton[tuple(points[disc.distance(points) <= disc.radius].T)] = False
 
-    paths = pixel_paths(skeleton)
-    tips, lengths = _tips(paths), np.array([len(path) for path in paths])
-    nodes = _nodes(tips)
-    reach = merge * radius[tuple(tips.T)].reshape(-1, 2).sum(axis=1)
-    inner = (_degree(nodes).reshape(-1, 2).min(axis=1) > 2) & (lengths - 1 <= reach)
+    paths = retinal_paths(skeleton)
+    nodes = _nodes(paths.tips)
     ends = nodes.reshape(-1, 2)
-    junctions = components(ends[inner], len(nodes))[ends[~inner].ravel()]
-    kept = [path for path, merged in zip(paths, inner, strict=True) if not merged]
-    return SkeletonGraph(kept, radius, junctions, scale)
+    reach = merge * radius[tuple(paths.tips.T)].reshape(-1, 2).sum(axis=1)
+    merged = (_degree(nodes).reshape(-1, 2).min(axis=1) > 2) & (paths.lengths - 1 <= reach)
+    if max_degree:
+        close = np.flatnonzero(merged)
+        close = close[np.argsort((paths.lengths / reach)[close], kind="stable")]
+        merged[close] = _mergeable(ends[close], np.bincount(nodes), max_degree)
+    junctions = components(ends[merged], len(nodes))[ends[~merged].ravel()]
+    return SkeletonGraph(paths.select(~merged), radius, junctions, scale)
 
 
 def components(edges: Array, count: int) -> Array:
@@ -153,8 +142,21 @@ def components(edges: Array, count: int) -> Array:
     return np.asarray(connected_components(graph, directed=False)[1])
 
 
-def _tips(paths: list[Array]) -> Array:
-    return np.array([tip for path in paths for tip in (path[0], path[-1])], int).reshape(-1, 2)
+def unit(vectors: Array) -> Array:
+    """(n, 2) scaled to length 1, or left at 0."""
+    return np.asarray(vectors / np.maximum(np.hypot(*vectors.T), 1e-9)[:, None])
+
+
+def _mergeable(edges: Array, degrees: Array, max_degree: int) -> list[bool]:
+    """Which edges can be contracted, taken in order, with no node passing `max_degree`."""
+    groups, contracted = DisjointSet(edges.ravel().tolist()), []
+    for first, second in edges.tolist():
+        degree = sum(degrees[group] for group in {groups[first], groups[second]}) - 2
+        contracted.append(degree <= max_degree)
+        if contracted[-1]:
+            groups.merge(first, second)
+            degrees[groups[first]] = degree
+    return contracted
 
 
 def _nodes(tips: Array) -> Array:

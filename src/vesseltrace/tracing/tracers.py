@@ -3,14 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-import numpy as np
-
 from vesseltrace.eye.forest import Forest
 from vesseltrace.eye.landmarks import Disc
 from vesseltrace.eye.segmentation import Segmentation
-from vesseltrace.tracing.layered_tracer import Options, layered_graph, trace_layers
-from vesseltrace.tracing.links import link_cues
+from vesseltrace.tracing.layered_tracer import Options, trace_layers
 from vesseltrace.tracing.potts_tracer import trace_potts
+from vesseltrace.tracing.scoring import TracerWeights, shipped_weights
 
 
 class Tracer(Protocol):
@@ -28,16 +26,12 @@ class PottsTracer:
 @dataclass(frozen=True)
 class LayeredTracer:
     options: Options = field(default_factory=Options)
-    link_weights: tuple[float, ...] = ()
+    weights: TracerWeights | None = None  # by default, the shipped ones
 
     def forest(self, found: Segmentation, disc: Disc) -> Forest:
         if found.kinds is None:
             raise ValueError("the layered tracer needs artery and vein probabilities")
-        graph = layered_graph(found.probability, disc, found.frame.scale, self.options.bridges)
-        links = np.ones(len(graph.pairs))
-        if self.options.fitted_links and self.link_weights:
-            links = link_cues(graph, found.kinds, found.probability) @ self.link_weights
-        return trace_layers(graph, found.probability, found.kinds, links, disc, self.options)
+        return trace_layers(found, disc, self.weights or shipped_weights(), self.options)
 
 
 def trace(found: Segmentation, disc: Disc, tracer: Tracer | None = None) -> Forest:
