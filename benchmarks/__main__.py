@@ -8,7 +8,7 @@ import pandas as pd
 from vesseltrace.reporting.tables import Table
 
 TIMINGS = ["features", "inference", "learner", "segmenters", "tracing", "analysis", "commands"]
-OTHERS = ["agreement", "stability", "pvbm", "flags", "projection"]
+OTHERS = ["fields", "agreement", "stability", "pvbm", "flags", "projection"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", help=f"default: {TIMINGS}; also {OTHERS}")

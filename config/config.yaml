@@ -62,6 +62,10 @@ network: # the target `network`
     patch: 192
     learning_rate: 0.003
     other_cameras: 0.25 # the share of patches with strong augmentation
+    narrow_fields: 0 # the share seen through a small aperture
+    uneven_red: 0 # the share whose red varies from place to place, or is overexposed
+    margin: 0.25 # of a patch, by which its centre stays inside the photograph
+    kind_weight: 0.4 # of the loss for arteries and veins, against that for vessels
   validation_share: 0.15
   diameters: [540] # FOV diameters to train at
   views: 2 # mirrored copies averaged when it is applied: 1, 2 or 4
@@ -69,6 +73,7 @@ network: # the target `network`
 
 general: # the target `general`, which makes the shipped model
   data: null # a list; training and test images alike are trained on
+  more_data: null # folders of photographs with any labels or none, for the coarse network
   validation: null # a data set from another camera; only its training half is read
   recipe:
     steps: 30000
@@ -76,10 +81,35 @@ general: # the target `general`, which makes the shipped model
     patch: 192
     learning_rate: 0.003
     other_cameras: 0.8
+    narrow_fields: 0
+    uneven_red: 0
+    margin: 0.25
+    kind_weight: 0.4
   validation_share: 0.1
   diameters: [560, 740, 980]
   working_diameters: [540, 640, 760, 900, 1080] # tried on the validation images
-  views: 2
+  views: 2 # of the fine network on its own
+  coarse: # the network for arteries and veins; left out where `data` has no such labels
+    recipe: # its first training, on those labels, starting from the fine network
+      steps: 1500
+      batch: 3
+      patch: 224
+      learning_rate: 0.0015
+      other_cameras: 0.8
+      narrow_fields: 0.1
+      uneven_red: 0
+      margin: 0.393
+      kind_weight: 1.5
+    # Then each round labels up to this many photographs of each data set anew (null is all), and
+    # trains on with these changes to the recipe.
+    rounds:
+      - { photographs: 60, steps: 3600, uneven_red: 0.5 }
+      - { photographs: null, steps: 3000, uneven_red: 0.5 }
+    labelled_share: 0.35 # of a round's patches, from photographs with artery/vein labels
+    calibre: 6.5 # pixels across the main veins, in the view that it is given
+    labelled_calibres: [5, 6, 7.2] # the same, measured on the labels, in its labelled examples
+    views: 2
+    fine_views: 1 # of the fine network beside it
 
 analyze: # the target `analyze`
   photographs: null # files and folders

@@ -2,4 +2,5 @@
 av: data/HRF_AV
 general:
   data: [data/HRF, data/CHASE_DB1]
+  more_data: [data/ARIA, data/FIVES, data/IDRiD]
   validation: data/DRIVE

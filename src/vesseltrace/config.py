@@ -46,6 +46,9 @@ def _odd(value: int) -> int:
 
 Method = Literal["unary", "local_crf", "dense_crf", "dense_crf_tuned", "high_recall", "network"]
 Share = Annotated[float, Field(gt=0, lt=1)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Calibre = Annotated[float, Field(ge=2, le=14)]
+Views = Literal[1, 2, 4]
 Diameter = Annotated[float, Field(ge=64, le=2000)]
 Bandwidth = Annotated[float, Field(ge=1)]
 Filled = Field(min_length=1)
@@ -99,14 +102,37 @@ class Recipe(Section):
     batch: Annotated[int, Field(ge=2)]
     patch: Annotated[int, Field(ge=32, multiple_of=16)]
     learning_rate: PositiveFloat
-    other_cameras: Annotated[float, Field(ge=0, le=1)]
+    other_cameras: Fraction
+    margin: Annotated[float, Field(ge=0, le=0.5)]
+    narrow_fields: Fraction
+    uneven_red: Fraction
+    kind_weight: NonNegativeFloat
+
+
+class Round(Section):
+    photographs: PositiveInt | None
+    steps: PositiveInt
+    uneven_red: Fraction
+
+
+class Coarse(Section):
+    recipe: Recipe
+    calibre: Calibre
+    labelled_calibres: Annotated[list[Calibre], Filled, AfterValidator(_distinct)]
+    views: Views
+    fine_views: Views
+
+
+class SelfTaught(Coarse):
+    rounds: list[Round]
+    labelled_share: Share
 
 
 class Network(Section):
     recipe: Recipe
     validation_share: Share
-    diameters: Annotated[list[Diameter], Filled]
-    views: Literal[1, 2, 4]
+    diameters: Annotated[list[Diameter], Filled, AfterValidator(_distinct)]
+    views: Views
 
 
 class OwnNetwork(Network):
@@ -115,8 +141,10 @@ class OwnNetwork(Network):
 
 class General(Network):
     data: Paths
+    more_data: Paths
     validation: AbsolutePath | None
     working_diameters: Annotated[list[Diameter], Filled]
+    coarse: SelfTaught
 
 
 class Analyze(Section):

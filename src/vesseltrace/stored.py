@@ -22,7 +22,11 @@ def _record_2(record: Document) -> Document:
 
 # For each format, the steps from version 1 to 2, from 2 to 3, and so on. So a format's version is
 # one more than its steps. Each released version has a sample in tests/stored.
-MIGRATIONS: dict[str, list[Callable[[Document], Document]]] = {"Record": [_record_2]}
+MIGRATIONS: dict[str, list[Callable[[Document], Document]]] = {
+    "Record": [_record_2],
+    # Version 2 may hold a second network, which a reader of version 1 would not feed.
+    "NetworkModel": [lambda content: content | {"coarse": None}],
+}
 
 
 class NewerFormat(InputError):

@@ -12,6 +12,7 @@ shell.executable("bash")
 PYTHON = sys.executable
 STEP = "{PYTHON:q} -m vesseltrace.steps {params.spec:q} {log[1]:q} <<< {params.call:q} > {log[0]:q} 2>&1"
 CRF_METHODS = ["unary", "local_crf", "dense_crf", "dense_crf_tuned", "paper_features"]
+NEEDS_TORCH = ("train_network", "train_general", "train_coarse")
 DATASETS = list(RUN.datasets)
 
 
@@ -30,7 +31,7 @@ onstart:
     planned = list(workflow.dag.needrun_jobs())
     RUN.start(
         {job.wildcards.get("dataset") for job in planned},
-        needs_torch=any(job.name in ("train_network", "train_general") for job in planned),
+        needs_torch=any(job.name in NEEDS_TORCH for job in planned),
     )
     if not (workflow.output_settings.verbose or workflow.output_settings.printshellcmds):
         logger.addFilter(Progress())

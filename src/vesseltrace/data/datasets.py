@@ -42,7 +42,7 @@ def demo_dataset(folder: Path, training: int, test: int) -> Dataset:
     for number, part in enumerate(parts, start=1):
         name = f"{number:02}_{part}"
         files = {kind: folder / f"{name}_{kind}.png" for kind in (*OPTIONAL_FILES, "trees")}
-        samples.append(Sample(name, folder / f"{name}.png", part, name, **files))
+        samples.append(Sample(name, folder / f"{name}.png", part, name, lesions=(), **files))
     return Dataset("demo", tuple(samples), "drawn separately", synthetic=True)
 
 
@@ -69,7 +69,7 @@ def read_sample_sheet(path: Path) -> Dataset:
         if part_of_subject.setdefault(subject, part) != part:
             raise row.error(f"subject {subject!r} is in both the training and the test split")
         files = {column: row.path(column) for column in OPTIONAL_FILES}
-        samples[name.casefold()] = Sample(name, image, part, subject, **files)
+        samples[name.casefold()] = Sample(name, image, part, subject, lesions=(), **files)
     name = re.sub(r"[^a-z0-9]+", "_", path.stem.lower()).strip("_") or "own"
     name += "_sheet" * (name in RESERVED_NAMES)
     return Dataset(name, tuple(samples[key] for key in sorted(samples)), "as the sample sheet says")

@@ -133,5 +133,7 @@ def _assemble(
         files = {field: by_key[key][0] for field, by_key in found.items() if key in by_key}
         part: Part = "test" if layout.is_test(key, files["image"], keys) else "training"
         name = image_name(files["image"])
-        samples.append(Sample(name=name, part=part, subject=layout.subject(key), **files))
+        samples.append(
+            Sample(name=name, part=part, subject=layout.subject(key), lesions=(), **files)
+        )
     return tuple(samples)

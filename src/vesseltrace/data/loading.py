@@ -29,9 +29,7 @@ def check_sample(sample: Sample) -> None:
     """Decode every file, so that a bad one is named before any work is done."""
     photograph = read_photograph(sample.image)
     height, width = photograph.shape[:2]
-    for path in (sample.label, sample.fov, sample.second_label, sample.artery_vein):
-        if path is None:
-            continue
+    for path in sample.masks:
         mask = read_mask(path)
         if mask.shape != (height, width):
             raise InputError(

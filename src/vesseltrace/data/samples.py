@@ -20,6 +20,13 @@ class Sample:
     second_label: Path | None = None
     artery_vein: Path | None = None
     trees: Path | None = None  # exact tree numbers, which only synthetic images have
+    lesions: tuple[Path, ...] = ()  # masks of haemorrhages and exudates
+
+    @property
+    def masks(self) -> list[Path]:
+        """The files that mark something in the photograph."""
+        marked = (self.label, self.fov, self.second_label, self.artery_vein, *self.lesions)
+        return [path for path in marked if path]
 
 
 @dataclass(frozen=True)

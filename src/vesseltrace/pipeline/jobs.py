@@ -27,7 +27,8 @@ class ByContent:
     def fingerprint(self) -> str:
         if isinstance(self.value, Path):
             return _checksum(self.value)[:16]
-        fields = (field for sample in self.value for field in vars(sample).values())
+        values = (value for sample in self.value for value in vars(sample).values())
+        fields = (f for value in values for f in (value if isinstance(value, tuple) else [value]))
         # The demo's paths are relative: a rule makes those files, and Snakemake tracks them.
         return digest(
             _checksum(f) if isinstance(f, Path) and f.is_absolute() else str(f) for f in fields

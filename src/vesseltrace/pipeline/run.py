@@ -16,6 +16,7 @@ from PIL import Image
 from vesseltrace.config import Config, validate_config
 from vesseltrace.damage import ENDING, recorded_outputs, set_aside_damaged
 from vesseltrace.data.datasets import demo_dataset, open_dataset
+from vesseltrace.data.folders import read_folders
 from vesseltrace.data.loading import check_sample
 from vesseltrace.data.samples import Dataset, Part, Sample, hold_out
 from vesseltrace.errors import InputError
@@ -44,6 +45,7 @@ class Run:
     started_in: Path
     datasets: dict[str, Dataset]
     general: list[Dataset]  # what the general model trains on
+    more_data: list[Dataset]  # what its coarse network also trains on
     other_camera: Dataset | None
 
     @classmethod
@@ -64,9 +66,12 @@ class Run:
             general = [load(path) for path in config.general.data]
             if config.av and not any(s.artery_vein for d in named + general for s in d.samples):
                 raise InputError(f"{config.av[0]}: no label there is named after a photograph")
+            more = [dataset for path in config.general.more_data for dataset in read_folders(path)]
+            if len({dataset.name for dataset in general + more}) < len(general + more):
+                raise InputError("general: two of the data sets have the same name")
             other = load(config.general.validation) if config.general.validation else None
             named = named or [demo_dataset(DEMO_FOLDER, config.demo.training, config.demo.test)]
-            return cls(config, home, Path.cwd(), {d.name: d for d in named}, general, other)
+            return cls(config, home, Path.cwd(), {d.name: d for d in named}, general, more, other)
 
     @cached_property
     def _lock(self) -> BaseFileLock:
@@ -90,7 +95,7 @@ class Run:
                 raise InputError(f"{self.config.out}: another run is using this folder") from None
             if needs_torch and not find_spec("torch"):
                 raise InputError("training a network needs the `train` extra (PyTorch)")
-            for dataset in [*datasets.values(), *self.general]:
+            for dataset in [*datasets.values(), *self.general, *self.more_data]:
                 for sample in [] if dataset.synthetic else dataset.samples:
                     check_sample(sample)
         for leftover in list(self.config.out.rglob(f"{PARTIAL_PREFIX}*")):

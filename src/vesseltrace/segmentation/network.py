@@ -1,10 +1,16 @@
-"""Applying a trained network through ONNX Runtime."""
+"""Applying a trained model through ONNX Runtime.
 
+The fine network finds the vessels' edges. Where the model has a coarse network too, that one tells
+arteries from veins, in a view whose scale is set by the eye's own vessels.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from vesseltrace import stored
@@ -14,11 +20,29 @@ from vesseltrace.eye.frame import Frame
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.runtime import open_session
 from vesseltrace.segmentation.base import sigmoid
+from vesseltrace.segmentation.calibre import vessel_calibre
 from vesseltrace.segmentation.contrast import local_contrast
 
 METADATA_KEY = "vesseltrace"
+FINE, COARSE = "", "coarse."  # what the names in each network's part of the ONNX graph begin with
 STRIDE = 16
 FLIPS = ((), (2, 3), (2,), (3,))  # axes of (N, C, H, W)
+# The fine network learnt calibres up to the first, in pixels. Past the second, as in a narrow
+# field, a second look at that size is worth its time.
+WIDEST_TRAINED, TOO_WIDE = 17.0, 19.0
+FIELD_CALIBRES = (22, 135)  # the FOV's diameter, from a field under 20 degrees to one over 60
+# The coarse view's contrast is filtered as for this FOV diameter: that of a 45-degree field.
+COARSE_FILTER_DIAMETER = 440.0
+
+Flips = Sequence[tuple[int, ...]]
+
+
+@dataclass(frozen=True)
+class CoarseView:
+    calibre: float  # the `vessel_calibre` that the photograph is resampled to
+    views: int
+    vessel_share: float = 0.0  # see `TwoViews.blend`
+    kind_share: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -29,8 +53,29 @@ class NetworkModel:
     thresholds: tuple[float, float]  # the operating point at each end of that range
     views: int  # mirrored copies whose outputs are averaged
     classifies: bool  # false if it saw no artery/vein label, so that those outputs mean nothing
-    link_weights: tuple[float, ...] = ()  # in files of version 1; the tracer has its own
     trained_on: str = ""
+    coarse: CoarseView | None = None
+
+    def threshold(self, frame: Frame) -> float:
+        return float(np.interp(frame.diameter, self.diameters, self.thresholds))
+
+
+@dataclass(frozen=True, eq=False)
+class TwoViews:
+    """What both networks say of one photograph, as `Network.logits` in the same `frame`."""
+
+    frame: Frame
+    fov: Mask
+    threshold: float
+    fine: Array
+    coarse: Array
+
+    def blend(self, vessel_share: float, kind_share: float) -> Segmentation:
+        """The shares are the coarse network's, in the mean of the two networks' log-odds."""
+        shares = np.array([vessel_share, kind_share, kind_share], np.float32)[:, None, None]
+        vessel, artery, vein = self.fine + shares * (self.coarse - self.fine)
+        kinds = np.dstack([sigmoid(artery), sigmoid(vein)])
+        return replace(at_threshold(vessel, self.threshold, self.frame, self.fov), kinds=kinds)
 
 
 @dataclass(frozen=True)
@@ -54,29 +99,83 @@ class Network:
     def _session(self) -> Any:
         return open_session(self.onnx)
 
-    def logits(self, photograph: Photograph, fov: Mask, frame: Frame) -> Array:
-        """(3, h, w): vessel; artery and vein, given a vessel."""
-        contrast = local_contrast(
-            frame.to_working(photograph), frame.mask_to_working(fov), frame.diameter
-        )
-        height, width = frame.shape
-        batch = np.zeros((1, 3, height + -height % STRIDE, width + -width % STRIDE), np.float32)
-        batch[0, :, :height, :width] = np.moveaxis(contrast, 2, 0)
-        total = np.zeros_like(batch)
-        for axes in FLIPS[: self.model.views]:
-            view = np.ascontiguousarray(np.flip(batch, axes))
-            total += np.flip(self._session.run(None, {"contrast": view})[0], axes)
-        return np.asarray(total[0, :, :height, :width] / self.model.views)
+    def with_model(self, model: NetworkModel) -> "Network":
+        """The same weights, applied with other settings."""
+        network = Network(self.onnx, model)
+        vars(network)["_session"] = self._session
+        return network
 
     def segment(self, photograph: Photograph, fov: Mask) -> Segmentation:
+        if self.model.coarse:
+            coarse = self.model.coarse
+            return self.look(photograph, fov).blend(coarse.vessel_share, coarse.kind_share)
         frame = Frame.around(fov, self.model.diameters)
         vessel, artery, vein = self.logits(photograph, fov, frame)
-        threshold = float(np.interp(frame.diameter, self.model.diameters, self.model.thresholds))
         kinds = np.dstack([sigmoid(artery), sigmoid(vein)]) if self.model.classifies else None
-        found = at_threshold(vessel, threshold, frame, fov)
-        return replace(found, kinds=kinds)
+        return replace(at_threshold(vessel, self.model.threshold(frame), frame, fov), kinds=kinds)
+
+    def look(self, photograph: Photograph, fov: Mask) -> TwoViews:
+        """Apply the fine network, and then the coarse one at the scale that it found."""
+        assert self.model.coarse is not None
+        frame = Frame.around(fov, self.model.diameters)
+        fine, threshold = self.logits(photograph, fov, frame), self.model.threshold(frame)
+        vessels = (fine[0] > _log_odds(threshold)) & frame.mask_to_working(fov)
+        field = field_calibres(vessels, frame.diameter)
+        if frame.diameter / field > TOO_WIDE:
+            frame = Frame.around(fov, (field * WIDEST_TRAINED,) * 2)
+            fine = self.logits(photograph, fov, frame)
+        coarse_frame = Frame.around(fov, (field * self.model.coarse.calibre,) * 2)
+        flips = FLIPS[: self.model.coarse.views]
+        planes = self.logits(photograph, fov, coarse_frame, COARSE, flips)
+        size = frame.shape[::-1]
+        coarse = np.array([cv2.resize(p, size, interpolation=cv2.INTER_CUBIC) for p in planes])
+        return TwoViews(frame, fov, threshold, fine, coarse)
+
+    def logits(
+        self, photograph: Photograph, fov: Mask, frame: Frame, part: str = FINE, flips: Flips = ()
+    ) -> Array:
+        """(3, h, w) log-odds in `frame`: of a vessel; of an artery and of a vein, given a vessel.
+
+        They are the mean of the network `part` over `flips`, which by default are the fine views.
+        """
+        picture, inside = frame.to_working(photograph), frame.mask_to_working(fov)
+        # With the brighter side always on the left, a mirrored eye gives the mirrored result.
+        mirror = self.model.coarse is not None and _brighter_on_the_right(picture)
+        if mirror:
+            picture, inside = cv2.flip(picture, 1), np.ascontiguousarray(inside[:, ::-1])
+        diameter = frame.diameter if part == FINE else COARSE_FILTER_DIAMETER
+        contrast = local_contrast(picture, inside, diameter)
+        logits = self._run(part, contrast, flips or FLIPS[: self.model.views])
+        return logits[..., ::-1] if mirror else logits
+
+    def _run(self, part: str, contrast: Array, flips: Flips) -> Array:
+        height, width = contrast.shape[:2]
+        batch = np.zeros((1, 3, height + -height % STRIDE, width + -width % STRIDE), np.float32)
+        batch[0, :, :height, :width] = np.moveaxis(contrast, 2, 0)
+        # The graph runs as a whole, so the other network gets the smallest input that it takes.
+        idle = np.zeros((1, 3, STRIDE, STRIDE), np.float32)
+        inputs = {given.name: idle for given in self._session.get_inputs()}
+        total = np.zeros_like(batch)
+        for axes in flips:
+            inputs[f"{part}contrast"] = np.ascontiguousarray(np.flip(batch, axes))
+            total += np.flip(self._session.run([f"{part}logits"], inputs)[0], axes)
+        return np.asarray(total[0, :, :height, :width] / len(flips))
+
+
+def field_calibres(vessels: Mask, diameter: float) -> float:
+    """The FOV's `diameter` in calibres of its `vessels`: about 1.5 for each degree."""
+    return float(np.clip(diameter / max(vessel_calibre(vessels), 1), *FIELD_CALIBRES))
 
 
 def at_threshold(logits: Array, threshold: float, frame: Frame, fov: Mask) -> Segmentation:
-    shifted = logits - np.float32(np.log(threshold / (1 - threshold)))
-    return Segmentation(frame, fov, sigmoid(shifted) * frame.mask_to_working(fov))
+    probability = sigmoid(logits - _log_odds(threshold))
+    return Segmentation(frame, fov, probability * frame.mask_to_working(fov))
+
+
+def _log_odds(probability: float) -> np.float32:
+    return np.float32(np.log(probability / (1 - probability)))
+
+
+def _brighter_on_the_right(picture: Photograph) -> bool:
+    columns = cv2.reduce(picture, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0].sum(axis=1)
+    return bool(columns @ (2 * np.arange(len(columns)) - (len(columns) - 1)) > 0)

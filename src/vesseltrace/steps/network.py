@@ -1,79 +1,130 @@
-"""Training a network, and fitting what is stored with it."""
+"""Training the networks, and fitting what is stored with them."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
-from vesseltrace.arrays import Mask, Photograph
-from vesseltrace.data.images import read_artery_vein
-from vesseltrace.data.loading import load_label, load_photograph
 from vesseltrace.data.samples import Sample
-from vesseltrace.eye.frame import fov_diameter
 from vesseltrace.files import digest
-from vesseltrace.learning.network import training
-from vesseltrace.learning.network.examples import make_example
-from vesseltrace.learning.network.export import to_onnx, with_settings
-from vesseltrace.learning.operating_point import THRESHOLDS, f1_curve, operating_point
+from vesseltrace.learning.network import lessons
+from vesseltrace.learning.network.packing import with_coarse, with_settings
+from vesseltrace.learning.network.recipe import Recipe
+from vesseltrace.learning.operating_point import best_share, blend_scores, working_range
 from vesseltrace.reporting.tables import Table
-from vesseltrace.segmentation.network import Network, NetworkModel
+from vesseltrace.segmentation.network import COARSE, FINE, CoarseView, Network, NetworkModel
 
 
-def train(
-    samples: list[Sample], diameters: list[float], recipe: training.Recipe, code: str, out: Path
+def fine_examples(samples: list[Sample], diameters: list[float], out: Path) -> None:
+    lessons.write_fine(samples, diameters, out)
+
+
+def coarse_examples(samples: list[Sample], calibres: list[float], out: Path) -> None:
+    lessons.write_coarse(samples, calibres, out)
+
+
+def taught_examples(teacher: Path, samples: list[Sample], out: Path) -> None:
+    lessons.write_taught(Network.load(teacher), samples, out)
+
+
+def train(examples: Path, recipe: Recipe, code: str, out: Path) -> None:
+    out.write_bytes(_trained(lessons.shares(examples), recipe, code, out.parent))
+
+
+def train_coarse(
+    fine: Path,
+    start: Path,
+    examples: Path,
+    labelled_share: float,
+    recipe: Recipe,
+    view: CoarseView,
+    fine_views: int,
+    code: str,
+    out: Path,
+    taught: tuple[Path, ...] = (),
 ) -> None:
-    """The checkpoint is named by all that shapes it, so a changed run never resumes an old one."""
-    examples, parts = [], [code, repr(recipe), repr(diameters)]
-    for sample in samples:
-        kinds = read_artery_vein(sample.artery_vein) if sample.artery_vein else None
-        labelled = (*load_photograph(sample), load_label(sample), kinds)
-        examples += [make_example(*labelled, diameter) for diameter in diameters]
-        files = (sample.image, sample.fov, sample.label, sample.artery_vein)
-        parts.append(digest(file or "" for file in files))
-    checkpoint = out.with_name(f"checkpoint_{digest(parts)}.npz")
-    out.write_bytes(to_onnx(training.train(examples, recipe, checkpoint)))
+    """Go on from `start`'s coarse network, or from its fine one. `out` is a whole model."""
+    before, alone = Network.load(start), Network.load(fine)
+    shares = lessons.shares(examples, taught, labelled_share)
+    part = COARSE if before.model.coarse else FINE
+    coarse = _trained(shares, recipe, code, out.parent, start, part, wide=True)
+    model = replace(alone.model, views=fine_views, coarse=view)
+    out.write_bytes(with_settings(with_coarse(alone.onnx, coarse), model))
 
 
 def calibrate(
     weights: Path,
-    training: list[Sample],
     validation: list[Sample],
     groups: list[str],
     diameters: list[float],
     views: int,
+    classifies: bool,
     trained_on: str,
     out: Path,
     csv: Path,
     md: Path,
 ) -> None:
-    """`groups` names each validation image's data set.
-
-    The smallest photographs set the low end of the working range, and the largest the high.
-    """
+    """`groups` names each validation image's data set."""
     network = Network(weights.read_bytes(), NetworkModel((0, 0), (0.5, 0.5), views, False))
-    curves, sizes = {}, {}
-    for name in dict.fromkeys(groups):
-        samples = [
-            sample for sample, group in zip(validation, groups, strict=True) if group == name
-        ]
-        images: list[tuple[Photograph, Mask, Mask]]
-        images = [(*load_photograph(sample), load_label(sample)) for sample in samples]
-        sizes[name] = float(np.median([fov_diameter(fov) for _, fov, _ in images]))
-        curves[name] = np.array([f1_curve(network, images, diameter) for diameter in diameters])
-    low, high = (
-        operating_point(curves, pick(sizes, key=sizes.__getitem__), diameters)
-        for pick in (min, max)
-    )
-    high = max(low, high, key=lambda point: point.diameter)
+    low, high, scores = working_range(network, _grouped(validation, groups), diameters)
     ends = ((low.diameter, high.diameter), (low.threshold, high.threshold))
-    classifies = any(sample.artery_vein for sample in training)
-    model = NetworkModel(*ends, views, classifies, trained_on=trained_on)
-    out.write_bytes(with_settings(network.onnx, model))
-    rows = [
-        {"images": name, "count": groups.count(name), "diameter": diameter}
-        | {"best_threshold": float(THRESHOLDS[f1.argmax()]), "f1": f1.max()}
-        for name, by_diameter in curves.items()
-        for diameter, f1 in zip(diameters, by_diameter, strict=True)
-    ]
+    out.write_bytes(with_settings(network.onnx, NetworkModel(*ends, views, classifies, trained_on)))
     caption = f"Validation F1 at each working FOV diameter. Chosen: {ends[0]}, at {ends[1]}."
-    Table("Working size and threshold", caption, pd.DataFrame(rows), trained_on).write(csv, md)
+    Table("Working size and threshold", caption, scores, trained_on).write(csv, md)
+
+
+def blend(
+    model: Path,
+    validation: list[Sample],
+    groups: list[str],
+    trained_on: str,
+    out: Path,
+    csv: Path,
+    md: Path,
+) -> None:
+    """Choose the coarse network's shares. `groups` names each validation image's data set."""
+    network, title = Network.load(model), "The coarse network's share"
+    view = network.model.coarse
+    if view is None:
+        out.write_bytes(network.onnx)
+        reason = "without artery/vein labels there is no coarse network"
+        Table.missing(title, reason, trained_on).write(csv, md)
+        return
+    scores = blend_scores(network, _grouped(validation, groups))
+    view = replace(
+        view,
+        vessel_share=best_share(scores, "f1", view.vessel_share),
+        kind_share=best_share(scores, "av_accuracy", view.kind_share),
+    )
+    settings = replace(network.model, coarse=view, trained_on=trained_on)
+    out.write_bytes(with_settings(network.onnx, settings))
+    caption = (
+        "Validation scores before tracing. "
+        f"Chosen: {view.vessel_share} for vessels, and {view.kind_share} for their kinds."
+    )
+    Table(title, caption, scores, trained_on).write(csv, md)
+
+
+def _trained(
+    shares: Mapping[Path, float],
+    recipe: Recipe,
+    code: str,
+    folder: Path,
+    start: Path | None = None,
+    part: str = FINE,
+    wide: bool = False,
+) -> bytes:
+    """The checkpoint is named by all that shapes it, so a changed run never resumes an old one."""
+    from vesseltrace.learning.network import export, training  # only these need PyTorch
+
+    files = [file for example in shares for file in sorted(example.iterdir())]
+    settings = repr((recipe, list(shares.values()), part, wide))
+    checkpoint = folder / f"checkpoint_{digest([code, settings, start or '', *files])}.npz"
+    weights = start.read_bytes() if start else None
+    return export.to_onnx(training.train(shares, recipe, checkpoint, weights, part, wide))
+
+
+def _grouped(samples: list[Sample], groups: list[str]) -> dict[str, list[Sample]]:
+    grouped: dict[str, list[Sample]] = {}
+    for sample, group in zip(samples, groups, strict=True):
+        grouped.setdefault(group, []).append(sample)
+    return grouped

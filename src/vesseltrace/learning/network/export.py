@@ -1,10 +1,10 @@
-"""From PyTorch to an ONNX file that holds all that is needed to apply it."""
+"""Between PyTorch and an ONNX file that holds all that is needed to apply a model."""
 
 import onnx
 import torch
 
-from vesseltrace import stored
-from vesseltrace.segmentation.network import METADATA_KEY, STRIDE, NetworkModel
+from vesseltrace.learning.network.architecture import VesselNet, fold
+from vesseltrace.segmentation.network import STRIDE
 
 
 def to_onnx(network: torch.nn.Module) -> bytes:
@@ -26,7 +26,19 @@ def to_onnx(network: torch.nn.Module) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def with_settings(weights: bytes, settings: NetworkModel) -> bytes:
-    model = onnx.load_model_from_string(weights)
-    onnx.helper.set_model_props(model, {METADATA_KEY: stored.to_json(settings)})
-    return bytes(model.SerializeToString())
+def from_onnx(model: bytes, part: str = "") -> VesselNet:
+    """The network whose names begin with `part`. The export has folded its normalisation."""
+    weights = {
+        # The exporter names a folded bias after its weight.
+        tensor.name.replace("weight_bias", "bias"): torch.tensor(onnx.numpy_helper.to_array(tensor))
+        for tensor in onnx.load_model_from_string(model).graph.initializer
+    }
+    network = VesselNet()
+    fold(network)
+    if any(name.startswith(f"{part}wide_context") for name in weights):
+        network.widen()
+    for name, weight in network.state_dict().items():
+        if name.endswith("bias"):  # the exporter leaves out one that is all zero
+            weights.setdefault(part + name, torch.zeros_like(weight))
+        weight.copy_(weights[part + name])
+    return network

@@ -10,25 +10,26 @@ import numpy as np
 
 from vesseltrace.arrays import Array
 from vesseltrace.learning.network.examples import FOV, VESSEL, Example
+from vesseltrace.learning.network.recipe import Recipe
 from vesseltrace.segmentation.contrast import without_rim
 
 Generator = np.random.Generator
 
 
-def draw_patch(
-    example: Example, size: int, other_cameras: float, rng: Generator
-) -> tuple[Array, Array]:
-    """Contrast (size, size, 3) and targets (size, size, 5) in 0..1.
-
-    `other_cameras` is the share of patches that get the strong augmentation.
-    """
-    contrast, targets = _cut(example, size, rng)
+def draw_patch(example: Example, recipe: Recipe, rng: Generator) -> tuple[Array, Array]:
+    """Contrast (patch, patch, 3), and targets (patch, patch, 6) from 0 to 1."""
+    size = recipe.patch
+    contrast, targets = _cut(example, size, round(recipe.margin * size), rng)
+    if recipe.narrow_fields and rng.random() < recipe.narrow_fields:
+        targets *= _aperture(size, rng)[..., None]
     inside = without_rim(targets[..., FOV] > 0.5).astype(np.float32)
-    strong = rng.random() < other_cameras
+    strong = rng.random() < recipe.other_cameras
     if rng.random() < (0.45 if strong else 0.15):
         contrast += _lesions(size, rng)
     if strong and rng.random() < 0.35:
         contrast += _choroid(size, rng)
+    if recipe.uneven_red and rng.random() < recipe.uneven_red:
+        contrast[..., 0] = _uneven_red(contrast, rng)
     contrast = _recolour(contrast, 1.0 if strong else 0.3, rng)
     if strong:
         contrast = _aberrate(contrast, rng)
@@ -44,7 +45,7 @@ def draw_patch(
     return np.clip(contrast, -8, 8) * inside[..., None], targets
 
 
-def _cut(example: Example, size: int, rng: Generator) -> tuple[Array, Array]:
+def _cut(example: Example, size: int, margin: int, rng: Generator) -> tuple[Array, Array]:
     """Turn, mirror and zoom. A third of the patches skip resampling, which blurs fine detail."""
     if rng.random() < 1 / 3:
         angle, zoom = int(rng.integers(4)) * np.pi / 2, np.ones(2)
@@ -54,8 +55,8 @@ def _cut(example: Example, size: int, rng: Generator) -> tuple[Array, Array]:
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     linear = turn * zoom * (1, rng.choice([-1, 1]))
     shape = np.array(example.contrast.shape[:2])
-    margin = np.minimum(size // 4, shape // 3)
-    centre = rng.integers(margin, shape - margin)
+    margins = np.minimum(margin, shape // 3)
+    centre = rng.integers(margins, shape - margins)
     reach = int(np.abs(linear).sum(axis=1).max() * size / 2) + 3
     corner = np.maximum(centre - reach, 0)
     window = np.s_[corner[0] : centre[0] + reach, corner[1] : centre[1] + reach]
@@ -70,6 +71,13 @@ def _cut(example: Example, size: int, rng: Generator) -> tuple[Array, Array]:
     return contrast, cv2.merge(planes) * np.float32(1 / 255)
 
 
+def _aperture(size: int, rng: Generator) -> Array:
+    """A round FOV about as wide as the patch."""
+    centre = (rng.uniform(0.35, 0.65, 2) * size).astype(int).tolist()
+    radius = int(rng.uniform(0.4, 0.7) * size)
+    return cv2.circle(np.zeros((size, size), np.uint8), centre, radius, 1, cv2.FILLED)
+
+
 def _recolour(contrast: Array, strength: float, rng: Generator) -> Array:
     gains = np.exp(strength * rng.normal(0, (0.3, 0.05, 0.5)) + rng.normal(0, 0.12 + strength / 8))
     leaks = np.array([[0, 0.06, 0.1], [0.07, 0, 0.07], [0.2, 0.1, 0]])
@@ -80,6 +88,22 @@ def _recolour(contrast: Array, strength: float, rng: Generator) -> Array:
         rng.normal(0, 0.1 + 0.2 * strength, (3, 3)).astype(np.float32), contrast.shape[:2]
     )
     return np.asarray(cv2.transform(contrast, mix) * np.exp(light)[..., None])
+
+
+def _uneven_red(contrast: Array, rng: Generator) -> Array:
+    """The red channel, where vessels' share of red varies with the pigment, or red is clipped."""
+    size, green = len(contrast), contrast[..., 1]
+    drift = rng.normal(0, 0.15) + rng.uniform(0, 0.2) * _smooth_noise(size, size / 1.5, rng)
+    red = contrast[..., 0] * np.exp(rng.normal(0.15, 0.25)) + drift * green
+    if rng.random() < 0.5:
+        return red
+    # Clipped pixels hold no red contrast, which leaves only what was subtracted for the average
+    # vessel. That average falls as more is clipped.
+    usual, clipped_share = rng.uniform(0.6, 1.6), rng.uniform(0.1, 0.9)
+    own_red = red + usual * green
+    exposure = _smooth_noise(size, size / 1.2, rng) + rng.uniform(0.03, 0.2) * own_red
+    below = np.quantile(exposure[::8, ::8], 1 - clipped_share) - exposure
+    return own_red * (8 * below).clip(0, 1) - usual * (1 - clipped_share) * green
 
 
 def _noise(size: int, rng: Generator) -> Array:

@@ -1,0 +1,116 @@
+"""The two views of a model, and what its training reads. None of this needs PyTorch."""
+
+import cv2
+import numpy as np
+import pandas as pd
+import pytest
+from runs import ROOT, save
+
+import vesseltrace as api
+from vesseltrace.data.folders import read_folders
+from vesseltrace.data.images import read_photograph
+from vesseltrace.data.samples import Sample
+from vesseltrace.data.synthetic import draw_eye
+from vesseltrace.eye.kinds import BOTH_KINDS, Kind
+from vesseltrace.learning.network.split import Split
+from vesseltrace.learning.network.teaching import settled_vessels, sure_kinds
+from vesseltrace.learning.operating_point import best_share
+from vesseltrace.segmentation.calibre import vessel_calibre
+
+
+def test_a_network_of_version_one_predicts_as_it_did():
+    eye = draw_eye(128, seed=77)
+    found = api.load_model(ROOT / "tests/stored/1/network.onnx").segment(eye.photograph, eye.fov)
+    then = read_photograph(ROOT / "tests/stored/1/network_maps.png")
+    assert 255 * np.dstack([found.probability, found.kinds]) == pytest.approx(then, abs=0.6)
+
+
+def spokes(size, width, thin=0):
+    """Four trunks that leave the centre, among `thin` lines of a fifth of their width."""
+    picture, centre = np.zeros((size, size), np.uint8), np.full(2, size / 2)
+    for count, thickness in ((4, width), (thin, width // 5)):
+        for angle in 0.4 + np.linspace(0, 2 * np.pi, count, endpoint=False):
+            ray = np.array([np.cos(angle), np.sin(angle)])
+            ends = (centre + ray * reach for reach in (5 * width, size))
+            cv2.line(picture, *(end.astype(int).tolist() for end in ends), 1, thickness)
+    return picture.view(bool)
+
+
+@pytest.mark.parametrize("width", [10, 20])
+@pytest.mark.parametrize(("field", "thin"), [(40, 0), (40, 23), (60, 23)])
+def test_the_calibre_is_the_width_of_the_trunks_whatever_else_is_in_view(width, field, thin):
+    assert vessel_calibre(spokes(field * width, width, thin)) == pytest.approx(width, rel=0.15)
+
+
+def test_the_calibre_of_nothing_and_of_everything():
+    assert vessel_calibre(np.zeros((9, 9), bool)) == 0
+    assert 0 < vessel_calibre(np.ones((9, 9), bool)) <= 9
+
+
+def test_a_kind_is_taught_only_where_the_network_backs_the_tracer():
+    artery, vein = Kind.ARTERY.code, Kind.VEIN.code
+    traced = np.array([[artery, artery, artery, vein, vein, BOTH_KINDS, 0]])
+    lean = np.array([[3, 0.1, -3, -3, 3, 0, 3]])
+    taught = sure_kinds(traced, lean)[0].astype(int).tolist()
+    assert taught == [[1, 0], [0, 0], [0, 0], [0, 1], [0, 0], [1, 1], [0, 0]]
+
+
+def test_people_say_where_vessels_are_and_the_teacher_how_wide():
+    def row(text):
+        return np.array([[letter == "#" for letter in text]])
+
+    # From the left: drawn wide; missed by the teacher; a branch that was not drawn; a speck.
+    found = row("..#.........#...#.")
+    in_tree = row("..#.........#.....")
+    drawn = row(".###...##.........")
+    vessels, unknown = settled_vessels(found, in_tree, drawn, None, reach=1)
+    assert np.array_equal(vessels, row("..#....##........."))
+    assert np.array_equal(unknown, row("............#....."))
+    lesions = row("...........#######")
+    vessels, unknown = settled_vessels(found, in_tree, None, lesions, reach=1)
+    assert np.array_equal(vessels, row("..#..............."))
+    assert np.array_equal(unknown, row("............#....."))
+
+
+def test_the_share_suits_the_camera_that_it_serves_worst():
+    f1 = {"loud": [0.5, 0.7, 0.75], "quiet": [0.8, 0.8, 0.7], "unscored": [np.nan] * 3}
+    scores = pd.DataFrame(f1 | {"share": [0, 0.5, 1]}).melt("share", None, "images", "f1")
+    assert best_share(scores, "f1", default=0) == 0.5
+    assert best_share(scores[scores["images"] == "unscored"], "f1", default=1) == 1
+
+
+def test_a_sample_holds_whichever_labels_it_has(tmp_path):
+    names = "a/images/1.jpg a/images/2.jpg a/labels/2.png a/hard_exudates/1.png b/images/1.png"
+    for name in names.split():
+        save(np.eye(8, dtype=np.uint8), tmp_path / "Set" / name)
+    first, second = read_folders(tmp_path / "Set")
+    assert (first.name, second.name) == ("set_a", "set_b")
+    masks = [[path.parent.name for path in s.masks] for s in (*first.samples, *second.samples)]
+    assert masks == [["hard_exudates"], ["labels"], []]
+    save(np.eye(8, dtype=np.uint8), tmp_path / "Set/a/labels/3.png")
+    with pytest.raises(api.InputError, match="3.png: its photograph is missing"):
+        read_folders(tmp_path / "Set")
+    with pytest.raises(api.InputError, match="holds no folder `images`"):
+        read_folders(tmp_path / "Set/a/labels")
+
+
+def test_what_is_held_out_is_never_taught(tmp_path):
+    def samples(**labels):
+        return [Sample(f"{n}", tmp_path, "training", f"{n // 2}", **labels) for n in range(8)]
+
+    datasets = {
+        "kinds": samples(label=tmp_path, artery_vein=tmp_path),
+        "vessels": samples(label=tmp_path),
+        "bare": samples(),
+    }
+    split = Split.of(datasets, share=0.25, seed=0)
+    assert {name: len(held) for name, held in split.validation.items()} == {
+        "kinds": 2,
+        "vessels": 2,
+    }
+    taught = split.to_teach(None, seed=0)
+    assert {name: len(chosen) for name, chosen in taught.items()} == {"vessels": 6, "bare": 8}
+    assert not {s.subject for s in taught["vessels"]} & {
+        s.subject for s in split.validation["vessels"]
+    }
+    assert len(split.to_teach(3, seed=0)["bare"]) == 3
