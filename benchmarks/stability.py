@@ -1,35 +1,43 @@
-"""ICC (and mean change in percent) between a photograph's measurements and those of a changed
-copy, on DRIVE's test half. Lengths are compared in one physical unit."""
+"""Each summary column's ICC(2,1) between two photographs of one eye, and between a photograph and
+its mirrored or shrunk copy, on the reporting half of REPEATS, over the eyes that are ok. Scatter is
+one photograph's standard deviation within an eye, in percent of the mean."""
 
 from collections.abc import Iterator
 
-import cv2
+import numpy as np
 
-from benchmarks.agreement import COLUMNS, compare
-from benchmarks.timing import Row, samples
-from vesseltrace import analyze
-from vesseltrace.data.images import read_photograph
+from benchmarks.repeats import SHRINK, Pair, eyes, icc, mirrored, pairs, shown, shrunk
+from benchmarks.timing import Row
+from vesseltrace.measures import quantities as q
+from vesseltrace.measures.declared import image_columns
+from vesseltrace.measures.units import Ruler, Unit
 
-CHANGES = {
-    "mirrored": lambda p: p[:, ::-1],
-    "x 0.8": lambda p: cv2.resize(p, None, fx=0.8, fy=0.8, interpolation=cv2.INTER_AREA),
-    "x 1.5": lambda p: cv2.resize(p, None, fx=1.5, fy=1.5, interpolation=cv2.INTER_CUBIC),
-    "JPEG 80": lambda p: cv2.imdecode(
-        cv2.imencode(".jpg", p[..., ::-1], [1, 80])[1], cv2.IMREAD_COLOR_RGB
-    ),
-}
+SINGLE_EYE = 0.8  # the ICC below which over a fifth of the variance between eyes is noise
+# These describe the photograph, and are not expected to repeat.
+FRAMING = (q.SIDE, q.FOV_DIAMETER, q.DISC_CONFIDENCE, q.VISIBLE, q.KNUDTSON_ERROR, q.AVR_ERROR)
+
+
+def values(of: list[Pair], column: str) -> np.ndarray:
+    return np.array([[take.image[column] for take in pair] for pair in of], float)
 
 
 def rows() -> Iterator[Row]:
-    photographs = [read_photograph(sample.image) for sample in samples("DRIVE")]
-    columns = tuple(name.replace("_px", "_um") for name in COLUMNS)
-    plain = [analyze(photograph, um_per_pixel=1).measurements.image for photograph in photographs]
-    table: dict[str, Row] = {name: {"measurement": name} for name in columns}
-    for change, apply in CHANGES.items():
-        pairs = ((apply(photograph), photograph) for photograph in photographs)
-        changed = [
-            analyze(new, um_per_pixel=len(old) / len(new)).measurements.image for new, old in pairs
-        ]
-        for row in compare(changed, plain, columns):
-            table[row["measurement"]][change] = f"{row['icc']:.2f} ({row['bias']:+.1f})"
-    yield from table.values()
+    real, flipped, small = (pairs("reporting", change) for change in (None, mirrored, shrunk))
+    names = {(column.measurement, column.ruler): column.name for column in image_columns(False)}
+    for (measurement, ruler), name in names.items():
+        quantity = measurement.quantity
+        if ruler is Ruler.DISC or quantity in FRAMING or quantity.unit is Unit.COORDINATE:
+            continue
+        found, in_discs = values(real, name), names.get((measurement, Ruler.DISC))
+        scatter = np.sqrt(np.nanmean(np.diff(found) ** 2) / 2) / np.nanmean(found)
+        yield {
+            "Column": f"`{name}`",
+            "Pairs": int(np.isfinite(found).all(axis=1).sum()),
+            "ICC": shown(icc(found)),
+            "Scatter": shown(100 * scatter, 1),
+            "ICC in `dd`": shown(icc(values(real, in_discs))) if in_discs else "",
+            "Mirrored": shown(icc(values(flipped, name))),
+            "Shrunk": shown(icc(values(small, name) / [1, SHRINK**quantity.unit.power])),
+            "For one eye": "yes" if round(icc(found), 2) >= SINGLE_EYE else "no",
+        }
+    yield {"Column": f"Pairs that are ok, of {len(eyes('reporting'))}", "Pairs": len(real)}

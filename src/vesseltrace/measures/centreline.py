@@ -1,6 +1,7 @@
 """Sub-pixel centrelines, midway between the mask's two edges, and the widths along them."""
 
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
@@ -11,12 +12,14 @@ from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.jit import compiled
 from vesseltrace.measures.widths import light_widths
 
-SMOOTHING = 3.0  # the Gaussian's sigma along the path, in pixels at DRIVE's scale
+# In pixels at DRIVE's scale: the Gaussian's sigma along a path, and the spacing of the points that
+# are kept, as a smooth path needs no more.
+SMOOTHING, SPACING = 3.0, 2.0
 # How far an edge is sought: a share of the tracer's width, plus pixels at DRIVE's scale.
 EDGE_SHARE, EDGE_SLACK = 0.75, 2.0
 EDGE_STEP = 0.25  # working pixels
 EDGE_LEVEL = 127.5
-MIN_SHOWN = 1 / 3  # of a segment in a user's mask, for the photograph to count as showing it
+MIN_SHOWN = 0.5  # of a segment in a user's mask, for the photograph to count as showing it
 
 
 def refine(forest: Forest, found: Segmentation, shade: Array, kinds: Array | None) -> Forest:
@@ -32,7 +35,9 @@ def refine(forest: Forest, found: Segmentation, shade: Array, kinds: Array | Non
         return Forest(disc, ())
     sizes = [len(segment.points) for segment in forest.segments]
     bounds = np.cumsum([0, *sizes])
-    codes = np.repeat([s.kind.code if s.kind else 0 for s in forest.segments], sizes)
+    codes = np.repeat(
+        [s.kind.code if s.kind and kinds is not None else 0 for s in forest.segments], sizes
+    )
     rough = np.concatenate([segment.widths for segment in forest.segments])
     points = frame.points_to_photograph(np.concatenate([s.points for s in forest.segments]))
     sigma = SMOOTHING * frame.scale
@@ -56,11 +61,17 @@ def refine(forest: Forest, found: Segmentation, shade: Array, kinds: Array | Non
         shown, clear = (np.add.reduceat(1.0 * (own > 0), bounds[:-1]) for own in (widths, drawn))
         widths = np.where(np.repeat(shown < MIN_SHOWN * clear, sizes), drawn, widths)
     widths = np.where(widths > 0, widths, np.nan)
-    segments = [
-        replace(segment, points=points[start:stop], widths=widths[start:stop])
-        for segment, start, stop in zip(forest.segments, bounds[:-1], bounds[1:], strict=True)
-    ]
+    stride, segments = max(SPACING * frame.scale, 1), []
+    for segment, start, stop in zip(forest.segments, bounds[:-1], bounds[1:], strict=True):
+        kept = start + _evenly(int(stop - start), stride)
+        segments.append(replace(segment, points=points[kept], widths=widths[kept]))
     return Forest(disc, tuple(segments))
+
+
+def _evenly(count: int, stride: float) -> Array:
+    """Indices below `count` that lie about `stride` apart, with the first and the last."""
+    steps = ceil((count - 1) / stride)
+    return np.arange(steps + 1) * (count - 1) // max(steps, 1)
 
 
 def _widths(shade: Array, frame: Frame, points: Array, drawn: Array, bounds: Array) -> Array:

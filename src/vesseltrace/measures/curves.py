@@ -10,7 +10,7 @@ from vesseltrace.jit import compiled
 from vesseltrace.measures import quantities as q
 from vesseltrace.measures.quantities import Quantity
 
-MIN_CROSS_SECTIONS = 5
+MIN_CROSS_SECTIONS = 3
 MIN_STEPS = 5  # of heading, for a tortuosity
 MIN_TURN = np.radians(10)  # a smaller change of heading is noise, and no turn of its own
 BENDS = (q.ARC_CHORD, q.CURVATURE, q.TORTUOSITY_DENSITY, q.INFLECTIONS)

@@ -79,8 +79,9 @@ def by_region(vessels: Vessels, measured: Measured, grid: Grid) -> Values:
     bits = grid.regions_at(np.column_stack([vessels.points.imag, vessels.points.real]))
     fields, starts, stops = _pieces(bits, vessels.segment)
     segments = vessels.segment[starts]
-    pieces = measure_stretches(vessels, starts, stops)
     holds_fork = stops == vessels.stops[segments]
+    # The step out of a region is part of the piece, so that the pieces' lengths add up.
+    pieces = measure_stretches(vessels, starts, stops + ~holds_fork)
     for quantity in measured.keys() - pieces.keys():
         pieces[quantity] = np.where(holds_fork, measured[quantity][segments], np.nan)
 

@@ -18,7 +18,7 @@ from vesseltrace.measures.curves import arc_lengths
 STRETCH, SHORTEST_STRETCH = 8.0, 3.0
 FLANK = 2.5  # how far beyond a wall the background is sought
 SAMPLES_PER_PIXEL = 2  # of the shade, across the vessel
-MIN_DEPTH, MIN_SIGNIFICANCE = 1.0, 3.0  # of a wall: in levels of shade, and in standard errors
+MIN_DEPTH, MIN_SIGNIFICANCE = 1.0, 4.0  # of a wall: in levels of shade, and in standard errors
 # A vessel's roundness only ever softens its walls, so the blur is that of the crisper walls among
 # the wider vessels.
 WIDER, CRISPER = 60, 25  # percentiles
