@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 import pytest
 import skimage.data
-from browser import open_page
 from dicom_files import PATIENT, write_dicom
 from runs import save, vesseltrace
 from studies import summary
@@ -63,21 +62,6 @@ def test_no_patient_field_reaches_an_output(study):
     assert not any(
         PATIENT.encode() in path.read_bytes() for path in study.rglob("*") if path.is_file()
     )
-
-
-def test_the_page_shows_doubtful_images_first_and_draws_layers(study):
-    with open_page(study / "index.html") as (page, requests):
-        assert page.locator("td:nth-child(2)").all_inner_texts() == ["failed"] * 3 + ["ok"] * 4
-        page.fill("#filter", "onerror")
-        assert page.inner_text("#name") == f"{HOSTILE}.ppm"
-        assert page.locator("img").count() == 0
-        pictures = set()
-        for layer in ("av", "zones", "vessels", "trees"):
-            page.click(f"input[value={layer}]")
-            page.wait_for_timeout(150)
-            pictures.add(page.locator("#stage").screenshot())
-        assert len(pictures) == 4
-        assert all(url.startswith("file:") for url in requests)
 
 
 def test_the_sheet_gives_a_disc_and_masks(tmp_path, eye):

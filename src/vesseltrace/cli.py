@@ -12,6 +12,7 @@ from vesseltrace.threads import limit_threads
 
 BAD_INPUT = 2  # as argparse; 1 is for a run in which something failed
 SIGNALLED = 128  # plus the signal's number, as a shell has it
+LAST_PORT = 65535
 
 
 def main() -> None:
@@ -60,6 +61,14 @@ def _parser() -> argparse.ArgumentParser:
     analyze.add_argument("--jobs", type=_positive, metavar="N", help="cores to use (default: all)")
     analyze.set_defaults(run=_analyze)
 
+    review = commands.add_parser("review", help="check and correct a study in the browser")
+    review.add_argument("study", type=Path, metavar="STUDY")
+    review.add_argument(
+        "--port", type=_port, default=0, metavar="N", help="default: 0, which picks a free one"
+    )
+    review.add_argument("--no-browser", action="store_true", help="only print the link")
+    review.set_defaults(run=_review)
+
     measure = commands.add_parser("measure", help="measure a study again, without its photographs")
     measure.add_argument("study", type=Path, metavar="STUDY")
     measure.add_argument("--jobs", type=_positive, metavar="N", help="cores to use (default: all)")
@@ -97,6 +106,12 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > LAST_PORT:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to {LAST_PORT}")
+    return int(text)
+
+
 def _analyze(options: argparse.Namespace) -> int:
     if options.jobs:
         limit_threads(1)
@@ -112,6 +127,13 @@ def _analyze(options: argparse.Namespace) -> int:
     )
     _print_outcome(counts, options.out)
     return 1 if counts["failed"] else 0
+
+
+def _review(options: argparse.Namespace) -> int:
+    from vesseltrace.review.serving import serve
+
+    serve(options.study, options.port, open_browser=not options.no_browser)
+    return 0
 
 
 def _measure(options: argparse.Namespace) -> int:

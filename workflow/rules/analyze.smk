@@ -5,12 +5,13 @@ from vesseltrace.files import digest
 from vesseltrace.pipeline.run import plain_errors
 from vesseltrace.segmentation.models import SHIPPED, model_path
 from vesseltrace.study.finding import find_photographs
+from vesseltrace.study.page import WEB
 from vesseltrace.study.plan import plan_study
 from vesseltrace.study.tables import VIEWS
 
 ANALYZE = CONFIG.analyze
 STUDY = CONFIG.out / "analysis"
-STUDY_TEMPLATES = templates("study/index.html")
+STUDY_TEMPLATES = [*templates("study/methods.md.jinja"), *sorted(WEB.iterdir())]
 
 
 @cache

@@ -1,6 +1,5 @@
 """Label images and overlays, as RGB arrays."""
 
-import colorsys
 from pathlib import Path
 
 import cv2
@@ -12,6 +11,17 @@ from vesseltrace.eye.landmarks import Disc
 
 PREVIEW_SIDE = 1200
 UNASSIGNED = (225, 225, 225)
+# None is red or blue, which stand for arteries and veins.
+TREE_COLOURS = (
+    (255, 224, 51),
+    (46, 204, 113),
+    (214, 132, 255),
+    (127, 255, 224),
+    (255, 176, 59),
+    (184, 245, 61),
+    (255, 191, 233),
+    (0, 163, 136),
+)
 RIGHT, WRONG, MISSED = (0, 158, 115), (230, 110, 0), (60, 140, 255)  # colour-blind safe
 
 
@@ -42,8 +52,7 @@ def artery_vein_picture(kinds: Array) -> Array:
 
 def tree_overlay(photograph: Photograph, vessels: Mask, trees: Array, disc: Disc) -> Array:
     """A colour for each tree, and the disc's rim."""
-    hues = np.arange(trees.max()) * 0.618 + 0.33
-    colours = [255 * np.array(colorsys.hsv_to_rgb(hue % 1, 0.8, 1)) for hue in hues]
+    colours = [TREE_COLOURS[tree % len(TREE_COLOURS)] for tree in range(trees.max())]
     overlay = cv2.convertScaleAbs(photograph, alpha=0.7)
     pixels = np.flatnonzero(vessels)
     overlay.reshape(-1, 3)[pixels] = np.array([UNASSIGNED, *colours], np.uint8)[trees.take(pixels)]

@@ -23,6 +23,7 @@ class Manifest:
     columns: tuple[str, ...] = ()  # of the summary, likewise
     # By folder, the `image` of records of version 1, which only their summary held.
     images: dict[str, str] = field(default_factory=dict)
+    measured: tuple[str, ...] = ()  # those of `columns` that hold measurements
 
 
 def read_manifest(study: Path) -> Manifest:

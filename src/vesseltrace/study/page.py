@@ -1,38 +1,44 @@
-"""`index.html`, to check a study by eye."""
+"""The page for checking a study by eye: `index.html` with its rows, or served without them."""
 
-from collections import Counter
+from base64 import b64encode
+from collections.abc import Iterable
 from pathlib import Path
 
-from vesseltrace.export.pages import render
-from vesseltrace.study.rows import EyeRow, Summary
+from vesseltrace.export.pages import render, rendered
+from vesseltrace.export.pictures import TREE_COLOURS
+from vesseltrace.measures.regions import ZONE_B, ZONE_C
+from vesseltrace.study.headlines import HEADLINES
+from vesseltrace.study.listing import Listed
 
-COLUMNS = {
-    "vessel_density_fraction": "Density",
-    "vessel_fractal_dimension": "Fractal dimension",
-    "vessel_tortuosity_arc_chord_ratio": "Arc / chord",
-    "crae_zone_b_px": "CRAE (px)",
-    "crve_zone_b_px": "CRVE (px)",
-    "avr_zone_b_ratio": "AVR",
-    "disc_confidence": "Disc confidence",
-}
+WEB = Path(__file__).with_name("web")
+TEMPLATE = WEB / "index.html"
 
 
-def write_page(summary: Summary, counts: Counter[str], path: Path) -> None:
-    template, rows = Path(__file__).with_name("index.html"), map(_cells, summary)
-    render(template, path, rows=rows, counts=counts, columns=list(COLUMNS.values()))
+def write_page(rows: Iterable[str], path: Path) -> None:
+    """`rows` are a listing's."""
+    inert = (row.replace("<", "\\u003c") for row in rows)  # so that no name can end the script
+    render(TEMPLATE, path, **_contents(served=False), rows=inert, nonce="")
 
 
-def _cells(row: EyeRow) -> list[object]:
-    values, names = row.measurements, (*COLUMNS, "disc_x_pixel", "disc_y_pixel", "disc_radius_px")
-    numbers = [values.get(name) for name in names]
-    has_kinds, gaps = "av.png" in row.record.files, values.get("not_measured", "")
-    return [
-        row.image,
-        row.status,
-        row.reason,
-        row.folder,
-        numbers,
-        row.record.size,
-        has_kinds,
-        gaps,
-    ]
+def served_page(nonce: str) -> str:
+    """`nonce` marks its scripts as those that the browser may run."""
+    return rendered(TEMPLATE, **_contents(served=True), rows=(), nonce=nonce)
+
+
+def _contents(served: bool) -> dict[str, object]:
+    settings = {
+        "served": served,
+        "fields": Listed._fields,
+        "headlines": [headline._asdict() for headline in HEADLINES],
+        "zones": {"b": ZONE_B.radii, "c": ZONE_C.radii},
+        "treeColours": [f"#{bytes(colour).hex()}" for colour in TREE_COLOURS],
+    }
+    return {"served": served, "settings": settings, "modules": _modules()}
+
+
+def _modules() -> dict[str, str]:
+    """The scripts as addresses that hold them, since a page on disk may import no file."""
+    return {
+        path.stem: f"data:text/javascript;base64,{b64encode(path.read_bytes()).decode()}"
+        for path in sorted(WEB.glob("*.js"))
+    }

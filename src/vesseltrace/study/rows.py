@@ -1,6 +1,6 @@
 """An eye's row of the summary, from its record, its corrections and the user's columns."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -11,11 +11,13 @@ from vesseltrace.study.added_columns import AddedColumns
 from vesseltrace.study.history import History, read_history
 from vesseltrace.study.manifest import FIRST_COLUMNS, Manifest
 from vesseltrace.study.records import Record, read_record, read_records
+from vesseltrace.study.staleness import statements_key
 
 STATUSES = ("ok", "warning", "failed", "rejected", "excluded")
 LAST_COLUMNS = ("review", "reviewed_by", "reviewed_at", "edited_files", "version", "model_checksum")
 NO_SCALE = "um_per_pixel, all columns in um: no scale was given"
 EARLIER_NUMBERS = "the numbers and files are those of the last run that worked"
+NOT_YET_MEASURED = "not yet measured with its latest corrections; vesseltrace measure does that"
 CHECKSUM_DIGITS = 16
 
 
@@ -41,7 +43,8 @@ class EyeRow:
 
     @property
     def measurements(self) -> dict[str, object]:
-        return {} if self.status in ("rejected", "excluded") else self.record.measurements
+        withheld = self.status in ("rejected", "excluded") or _lags(self.record, self.history)
+        return {} if withheld else self.record.measurements
 
     @property
     def review(self) -> str:
@@ -55,12 +58,25 @@ class EyeRow:
 
 
 class Summary:
-    """The study's rows, read from the disk as they are needed, in the order of the photographs."""
+    """The study's rows, read from the disk as they are needed, in the order of the photographs.
 
-    def __init__(self, study: Path, manifest: Manifest, added: AddedColumns) -> None:
+    With `only`, it holds just those folders, under the measurements of the summary on the disk.
+    """
+
+    def __init__(
+        self,
+        study: Path,
+        manifest: Manifest,
+        added: AddedColumns,
+        only: Collection[str] | None = None,
+    ) -> None:
         self.study, self.manifest, self.added = study, manifest, added
         places, shapes, own = {}, dict[tuple[str, ...], None](), dict[str, tuple[str, ...]]()
-        for folder, record in read_records(study):
+        records = read_records(study)
+        if only is not None:
+            records = ((name, found) for name in only if (found := read_record(study / name)))
+            shapes[manifest.measured] = None
+        for folder, record in records:
             source = Path(record.source)
             places[folder] = (source.parent.parts, source.name, folder)
             shapes[tuple(record.measurements)] = None
@@ -123,6 +139,13 @@ def _interned(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
+def _lags(record: Record, history: History) -> bool:
+    """Whether its numbers are from before its latest correction, or from before an undo."""
+    if record.failure or not (record.statements and (history.entries or history.undone)):
+        return False
+    return record.statements != statements_key(record.description, history.edits(record.pixels))
+
+
 def _standing(record: Record, history: History) -> tuple[str, str]:
     """The status, and its reason."""
     verdict = history.verdict(record.pixels)
@@ -132,6 +155,8 @@ def _standing(record: Record, history: History) -> tuple[str, str]:
         return "rejected", verdict.reason
     if record.failure:
         return "failed", record.failure.cause + f"; {EARLIER_NUMBERS}" * bool(record.measurements)
+    if _lags(record, history):
+        return "warning", NOT_YET_MEASURED
     if strays := sum(not entry.fits(record.pixels) for entry in history.entries):
         note = f"corrections made on an earlier photograph of this name are not applied ({strays})"
         status = "warning" if record.status == "ok" else record.status

@@ -1,6 +1,7 @@
 """A study in Python: its tables, its eyes, and correcting them."""
 
 from collections import Counter
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from vesseltrace.eye.corrections import Correction, Edit, Verdict
 from vesseltrace.eye.state import Eye
 from vesseltrace.eye.state_file import STATE_FILE, read_eye
 from vesseltrace.study.dropping import drop_eye
-from vesseltrace.study.history import History, corrected_eyes, read_history, write_history
+from vesseltrace.study.history import Entry, History, corrected_eyes, read_history, write_history
 from vesseltrace.study.layout import run_lock, workspace
 from vesseltrace.study.manifest import read_manifest
 from vesseltrace.study.pool import run_tasks
@@ -98,22 +99,28 @@ class Study:
             self.update()
         return result
 
-    def undo(self, name: Name, update: bool = True) -> None:
-        """Take back an eye's latest correction."""
+    def undo(self, name: Name, update: bool = True, only: Entry | None = None) -> None:
+        """Take back an eye's latest correction. With `only`, refuse if that is not the latest."""
         folder = self._find(name)[0]
         with workspace(self.path, folder):
             history = read_history(self.path, folder)
             if not history.entries:
                 raise InputError(f"{name}: has no correction to undo")
+            if only not in (None, history.entries[-1]):
+                raise InputError(f"{name}: was changed elsewhere meanwhile, so nothing is undone")
             write_history(history.without_last(), self.path, folder)
         if update:
             self.update()
 
     def update(self) -> None:
         """Bring the corrected eyes' files, and the tables, up to date with the corrections."""
-        tasks = [Task(self.path / folder, current_code()) for folder in corrected_eyes(self.path)]
-        run_tasks([task for task in tasks if not task.is_done()], jobs=1)
+        self.update_eyes(corrected_eyes(self.path))
         write_tables(self.path)
+
+    def update_eyes(self, folders: Iterable[str]) -> None:
+        """The first half of `update`, for these eyes alone. It leaves the study's tables."""
+        tasks = [Task(self.path / folder, current_code()) for folder in folders]
+        run_tasks([task for task in tasks if not task.is_done()], jobs=1)
 
     def measure(self, jobs: int | None = None, progress: bool = False) -> Counter[str]:
         """Measure each stored eye again that another version measured. Needs no photograph.

@@ -12,6 +12,7 @@ from vesseltrace.files import checksum, naming_errors
 from vesseltrace.measures.declared import table_columns
 from vesseltrace.study.added_columns import added_columns, store_added_columns
 from vesseltrace.study.layout import MANIFEST, METHODS, PAGE, REGIONS, SUMMARY, workspace
+from vesseltrace.study.listing import current_listing
 from vesseltrace.study.manifest import Manifest, read_manifest, write_manifest
 from vesseltrace.study.methods import Tally, write_methods
 from vesseltrace.study.page import write_page
@@ -59,10 +60,13 @@ def write_tables(study: Path) -> dict[str, str]:
 
         write_csv(summary.columns, cells(), staged / SUMMARY)
         write_lines(_region_lines(summary), staged / REGIONS)
-        write_page(summary, tally.statuses, staged / PAGE)
+        listing = current_listing(study)
+        listing.save()
+        write_page(listing.rows(), staged / PAGE)
         write_methods(tally, staged / METHODS)
         columns = [name for name in summary.columns if name not in summary.from_user.values()]
-        _replace_views(staged, study, summary.manifest, tuple(columns))
+        after = replace(summary.manifest, columns=tuple(columns), measured=tuple(summary.measured))
+        replace_views(staged, study, summary.manifest, after)
     return statuses
 
 
@@ -82,21 +86,27 @@ def _region_lines(summary: Summary) -> Iterator[str]:
             yield "".join(f"{name},{line}{LINE_END}" for line in lines)
 
 
-def _replace_views(staged: Path, study: Path, before: Manifest, columns: tuple[str, ...]) -> None:
-    """Until all are in place, the manifest vouches for the old ones and the new."""
-    after = replace(before, checksums=tuple(checksum(staged / n) for n in VIEWS), columns=columns)
+def replace_views(staged: Path, study: Path, before: Manifest, after: Manifest) -> None:
+    """Put the staged views in place. The others would be stale, and go first.
+
+    Until all is done, the manifest vouches for the old ones and the new.
+    """
+    made = {name: checksum(staged / name) for name in VIEWS if (staged / name).exists()}
+    after = replace(after, checksums=tuple(made.values()))
     both = replace(
         after,
         checksums=before.checksums + after.checksums,
         columns=tuple(dict.fromkeys(before.columns + after.columns)),
     )
     write_manifest(both, study)
-    for name, new in zip(VIEWS, after.checksums, strict=True):
+    for name, new in (dict.fromkeys(name for name in VIEWS if name not in made) | made).items():
         old = checksum(study / name) if (study / name).exists() else None
         if old and old not in both.checksums:
             keep_copy(
                 study, study / name, "was changed and is made again" if before.checksums else None
             )
-        if old != new:
+        if new is None:
+            (study / name).unlink(missing_ok=True)
+        elif old != new:
             (staged / name).replace(study / name)
     write_manifest(after, study)
