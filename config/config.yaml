@@ -103,7 +103,7 @@ general: # the target `general`, which makes the shipped model
     # Then each round labels up to this many photographs of each data set anew (null is all), and
     # trains on with these changes to the recipe.
     rounds:
-      - { photographs: 60, steps: 3600, uneven_red: 0.5 }
+      - { photographs: 60, steps: 2400, uneven_red: 0.5 }
       - { photographs: null, steps: 3000, uneven_red: 0.5 }
     labelled_share: 0.35 # of a round's patches, from photographs with artery/vein labels
     calibre: 6.5 # pixels across the main veins, in the view that it is given

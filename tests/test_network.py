@@ -11,7 +11,10 @@ from vesseltrace.data.folders import read_folders
 from vesseltrace.data.images import read_photograph
 from vesseltrace.data.samples import Sample
 from vesseltrace.data.synthetic import draw_eye
-from vesseltrace.eye.kinds import BOTH_KINDS, Kind
+from vesseltrace.eye.forest import Forest, Segment
+from vesseltrace.eye.kinds import Kind
+from vesseltrace.eye.landmarks import Disc
+from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.learning.network.split import Split
 from vesseltrace.learning.network.teaching import settled_vessels, sure_kinds
 from vesseltrace.learning.operating_point import best_share
@@ -47,12 +50,17 @@ def test_the_calibre_of_nothing_and_of_everything():
     assert 0 < vessel_calibre(np.ones((9, 9), bool)) <= 9
 
 
-def test_a_kind_is_taught_only_where_the_network_backs_the_tracer():
-    artery, vein = Kind.ARTERY.code, Kind.VEIN.code
-    traced = np.array([[artery, artery, artery, vein, vein, BOTH_KINDS, 0]])
-    lean = np.array([[3, 0.1, -3, -3, 3, 0, 3]])
-    taught = sure_kinds(traced, lean)[0].astype(int).tolist()
-    assert taught == [[1, 0], [0, 0], [0, 0], [0, 1], [0, 0], [1, 1], [0, 0]]
+def test_a_kind_is_taught_only_where_the_tracer_is_sure():
+    rows = {10: (1, Kind.ARTERY, 0.95), 30: (2, Kind.ARTERY, 0.6), 50: (0, Kind.VEIN, 0.95)}
+    mask, segments = np.zeros((60, 60), bool), []
+    for row, (tree, kind, confidence) in rows.items():
+        mask[row] = True
+        points = np.column_stack([np.full(60, row), np.arange(60)])
+        segments.append(Segment(points, np.ones(60), tree, None, kind, confidence))
+    found = Segmentation.from_mask(mask, np.ones_like(mask), np.dstack([mask, mask]))
+    in_tree, kinds = sure_kinds(Forest(Disc(0, 0, 5), tuple(segments)), found)
+    assert np.flatnonzero(in_tree[:, 30]).tolist() == [10, 30]
+    assert np.argwhere(kinds[:, 30]).tolist() == [[10, Kind.ARTERY.layer], [50, Kind.VEIN.layer]]
 
 
 def test_people_say_where_vessels_are_and_the_teacher_how_wide():

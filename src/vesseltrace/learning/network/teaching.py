@@ -9,10 +9,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from vesseltrace.analysis.stages import predict
 from vesseltrace.arrays import Array, Mask, Photograph
+from vesseltrace.eye.forest import Forest
 from vesseltrace.eye.frame import Frame
-from vesseltrace.eye.kinds import BOTH_KINDS, Kind
+from vesseltrace.eye.kinds import Kind
+from vesseltrace.eye.segmentation import Segmentation
+from vesseltrace.landmarks.locate import locate
 from vesseltrace.learning.network.examples import Labels
 from vesseltrace.segmentation.base import sigmoid
 from vesseltrace.segmentation.network import COARSE, FLIPS, Network, field_calibres
@@ -20,7 +22,7 @@ from vesseltrace.tracing.painting import paint
 from vesseltrace.tracing.tracers import trace
 
 ZOOMS = (0.87, 1.0, 1.15)  # of the teacher's coarse views, each mirrored in another way
-SURE = 0.5  # the log-odds with which the network must back the tracer's kind
+SURE = 0.8  # the tracer's confidence in a segment's kind, above which that kind is taught
 NEAR = 0.004  # of the FOV's diameter: how far apart two outlines of one vessel may lie
 
 
@@ -44,24 +46,23 @@ def teach(
         frame = Frame.around(fov, (zoom * field * model.coarse.calibre,) * 2)
         logits = teacher.logits(photograph, fov, frame, COARSE, [flip])
         views.append(cv2.resize(np.dstack([*logits[1:]]), found.frame.shape[::-1]))
-    log_odds = np.mean(views, axis=0)
-    prediction = predict(photograph, replace(found, kinds=sigmoid(log_odds)))
-    found = prediction.segmentation
-    trees, kinds = paint(trace(found, prediction.landmarks.disc), found)
-    assert kinds is not None
-
-    lean = found.frame.to_photograph((log_odds[..., 0] - log_odds[..., 1]) / 2)
+    found = replace(found, kinds=sigmoid(np.mean(views, axis=0)))
+    forest = trace(found, locate(found.frame.to_working(photograph), found).disc)
+    in_tree, kinds = sure_kinds(forest, found)
     reach = max(1, round(NEAR * found.frame.diameter * found.frame.pixel_size))
-    vessels, unknown = settled_vessels(found.vessels, trees > 0, drawn, lesions, reach)
-    return Labels(vessels, sure_kinds(kinds, lean) & vessels[..., None], unknown), field
+    vessels, unknown = settled_vessels(found.vessels, in_tree, drawn, lesions, reach)
+    return Labels(vessels, kinds & vessels[..., None], unknown), field
 
 
-def sure_kinds(traced: Array, lean: Array) -> Array:
-    """(H, W, 2) bool, from the tracer's `Kind.code`s and the network's log-odds of an artery."""
-    both = traced == BOTH_KINDS
-    artery = (traced == Kind.ARTERY.code) & (lean > SURE)
-    vein = (traced == Kind.VEIN.code) & (lean < -SURE)
-    return np.dstack([artery | both, vein | both])
+def sure_kinds(forest: Forest, found: Segmentation) -> tuple[Mask, Array]:
+    """At the photograph's size: the pixels of trees, and (H, W, 2) those of a sure kind."""
+    # With a tree for each segment, the painting says which segment a pixel belongs to.
+    apart = tuple(replace(s, tree=number) for number, s in enumerate(forest.segments, start=1))
+    owner, codes = paint(replace(forest, segments=apart), found)
+    in_tree = np.array([False, *(s.tree > 0 for s in forest.segments)])[owner]
+    sure = np.array([False, *((s.kind_confidence or 0) > SURE for s in forest.segments)])[owner]
+    codes = sure * (np.uint8(0) if codes is None else codes)
+    return in_tree, np.dstack([codes & kind.code > 0 for kind in Kind])
 
 
 def settled_vessels(
