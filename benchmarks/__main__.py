@@ -8,7 +8,8 @@ import pandas as pd
 from vesseltrace.reporting.tables import Table
 
 TIMINGS = ["features", "inference", "learner", "segmenters", "tracing", "analysis", "commands"]
-OTHERS = ["fields", "agreement", "stability", "pvbm", "flags", "projection"]
+OTHERS = ["fields", "agreement", "pvbm", "flags", "projection"]
+OTHERS += ["stability", "stability_regions", "standard_errors"]  # these share their analyses
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", help=f"default: {TIMINGS}; also {OTHERS}")

@@ -1,5 +1,6 @@
 """The general model's measurements against the same ones from reference labels, on DRIVE's test
-half. Both use one disc. Bias and limits are in percent of the reference's mean."""
+half, over the eyes that are ok. Both use one disc, and both take widths from the light. Bias and
+limits are in percent of the reference's mean."""
 
 from collections.abc import Iterator
 
@@ -18,9 +19,13 @@ COLUMNS = (
     "vessel_squared_curvature_per_square_px",
     "vessel_tortuosity_density_per_px",
     "vessel_branching_angle_deg",
+    "artery_tortuosity_arc_chord_ratio",
+    "artery_squared_curvature_per_square_px",
+    "artery_tortuosity_density_per_px",
     "crae_zone_b_px",
     "crve_zone_b_px",
     "avr_zone_b_ratio",
+    "pooled_avr_zone_c_ratio",
 )
 
 
@@ -38,10 +43,8 @@ def rows() -> Iterator[Row]:
     ours, reference = [], []
     for sample in samples("DRIVE"):
         found = analyze(sample.image)
-        ours.append(found.measurements.image)
-        reference.append(
-            analyze(
-                sample.image, artery_vein=sample.artery_vein, disc=found.disc
-            ).measurements.image
-        )
+        if found.status == "ok":
+            labelled = analyze(sample.image, artery_vein=sample.artery_vein, disc=found.disc)
+            ours.append(found.measurements.image)
+            reference.append(labelled.measurements.image)
     yield from compare(ours, reference)

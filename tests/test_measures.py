@@ -3,7 +3,10 @@ import pytest
 from drawing import draw, line, round_fov
 
 from vesseltrace import Disc, analyze
+from vesseltrace.analysis.stages import full_size
 from vesseltrace.eye.landmarks import Landmarks
+from vesseltrace.eye.segmentation import Segmentation
+from vesseltrace.eye.state import Prediction
 from vesseltrace.measures.branching import strahler_orders
 from vesseltrace.measures.coverage import coverage
 from vesseltrace.measures.curves import arc_lengths, tortuosities
@@ -11,15 +14,20 @@ from vesseltrace.measures.declared import Measurement
 from vesseltrace.measures.formulas import knudtson
 from vesseltrace.measures.grid import Grid, outlines
 from vesseltrace.measures.quantities import FRACTAL
+from vesseltrace.measures.retina import measure
+from vesseltrace.measures.shade import vessel_shade
+from vesseltrace.tracing.tracers import trace
 
 FOV, DISC = round_fov(), Disc(y=270, x=80, radius=40)
 GREY = np.full((540, 540, 3), 128, np.uint8)
 
 
-def measured(*vessels, **options):
-    return analyze(
-        GREY, vessels=draw(FOV.shape, *vessels), fov=FOV, disc=DISC, **options
-    ).measurements
+def measured(*vessels, um_per_pixel=None):
+    """As `analyze` does with a mask, but without the models."""
+    found, landmarks = Segmentation.from_mask(draw(FOV.shape, *vessels), FOV), Landmarks(DISC)
+    prediction = Prediction(found, vessel_shade(GREY, found), landmarks, {})
+    tracing = full_size(prediction, trace(found, DISC))
+    return measure(prediction, tracing, landmarks, um_per_pixel, {})
 
 
 @pytest.mark.parametrize("width", [4, 5.5, 9, 16])

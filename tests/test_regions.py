@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from drawn_eyes import CENTRE, DISC, FOV, FOVEA, measured, regional, spoke
 from scipy.ndimage import distance_transform_edt
+from scipy.stats import trim_mean
 
 from vesseltrace.eye.doubts import Basis
 from vesseltrace.eye.forest import Segment
@@ -149,6 +150,10 @@ def test_a_region_mostly_out_of_the_picture_is_empty():
     )
 
 
+def middle_mean(values):
+    return trim_mean(np.repeat(values[values > 0], 4), 0.25)
+
+
 def test_grouped_statistics_against_one_group_at_a_time():
     rng = np.random.default_rng(2)
     values, numbers = rng.random(300), rng.integers(0, 9, 300)
@@ -156,7 +161,7 @@ def test_grouped_statistics_against_one_group_at_a_time():
     groups, weights = Groups(np.arange(300), numbers, 10), np.ones(300)
     own = [values[numbers == number] for number in range(9)]
     for found, statistic in [
-        (groups.medians(values, weights), np.nanmedian),
+        (groups.middle_means(values, weights), middle_mean),
         (groups.means(values, weights), np.nanmean),
         (groups.maxima(values), np.nanmax),
     ]:

@@ -5,12 +5,18 @@ import numpy as np
 from vesseltrace.arrays import Array
 from vesseltrace.measures import quantities as q
 from vesseltrace.measures.quantities import Quantity
+from vesseltrace.measures.units import Unit
 from vesseltrace.measures.vessels import Vessels
 
 # In pixels at DRIVE's scale: how far beyond the parent's radius the daughters have parted, and
 # the length from there over which a daughter's heading is taken.
 PARTING, HEADING_LENGTH = 2.0, 16.0
 HEADING_POINTS = 9
+# What passes for a fork is often a twig of noise, or a crossing vessel with one half lost. So an
+# angle counts in full only with both daughters this long, and less as it nears a straight line.
+SURE_LENGTH = 60.0
+SURE_ANGLE, WIDEST_ANGLE = 110.0, 160.0
+ANGLE_WEIGHT = Quantity("angle_weight", Unit.NONE, "weight", "How much an angle counts in a mean")
 
 
 def branching(vessels: Vessels) -> dict[Quantity, Array]:
@@ -20,12 +26,14 @@ def branching(vessels: Vessels) -> dict[Quantity, Array]:
     forks = np.flatnonzero(rooted & np.array([len(below) > 1 for below in children], bool))
     pairs = np.array([fork for fork in forks.tolist() if len(children[fork]) == 2], np.intp)
     daughters = np.array([children[fork] for fork in pairs.tolist()], np.intp).reshape(-1, 2)
-    angles = np.full(len(children), np.nan)
-    angles[pairs] = _angles(vessels, pairs, daughters)
+    angles, weights = np.full((2, len(children)), np.nan)
+    if len(pairs):
+        angles[pairs], weights[pairs] = _angles(vessels, pairs, daughters)
     return {
         q.STRAHLER: np.where(rooted, strahler_orders(children), np.nan),
         q.BIFURCATIONS: np.bincount(forks, minlength=len(children)).astype(float),
         q.BRANCHING_ANGLE: angles,
+        ANGLE_WEIGHT: weights,
     }
 
 
@@ -38,15 +46,18 @@ def strahler_orders(children: list[list[int]]) -> list[int]:
     return orders
 
 
-def _angles(vessels: Vessels, parents: Array, daughters: Array) -> Array:
-    """In degrees, between the (n, 2) `daughters`, each followed along its whole vessel."""
-    if not len(parents):
-        return np.zeros(0)
+def _angles(vessels: Vessels, parents: Array, daughters: Array) -> tuple[Array, Array]:
+    """The degrees between the (n, 2) `daughters`, and each angle's weight.
+
+    A daughter is followed along its whole vessel, so a twig that leaves it doesn't cut it short.
+    """
     parted = PARTING * vessels.scale + np.nan_to_num(vessels.calibres[parents]) / 2
-    begins = vessels.arc[vessels.starts[daughters]] + parted[:, None]
+    starts, stops = vessels.starts[daughters], vessels.extents[1][vessels.vessel[daughters]]
     along = np.linspace(0, HEADING_LENGTH * vessels.scale, HEADING_POINTS)
-    points = np.interp(begins[..., None] + along, vessels.arc, vessels.points)
-    headings = points @ (along - along.mean())  # the slope of a fitted line
-    ends = vessels.arc[vessels.extents[1] - 1][vessels.vessel[daughters]]
+    places = (vessels.arc[starts] + parted[:, None])[..., None] + along
+    headings = np.interp(places, vessels.arc, vessels.points) @ (along - along.mean())  # a fit
     angles = np.abs(np.angle(headings[:, 0] * headings[:, 1].conj(), deg=True))
-    return np.where((begins + along[-1] < ends).all(axis=1), angles, np.nan)
+    shorter = vessels.lengths(starts, stops).min(axis=1)
+    weights = np.minimum(shorter / (SURE_LENGTH * vessels.scale), 1) ** 2
+    weights *= np.interp(angles, (SURE_ANGLE, WIDEST_ANGLE), (1, 0))
+    return np.where((shorter > parted + along[-1]) & (weights > 0), angles, np.nan), weights

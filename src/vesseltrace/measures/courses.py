@@ -36,11 +36,10 @@ def along_vessels(vessels: Vessels) -> tuple[Values, Table, Table]:
     kinds, members = np.nonzero(
         [(vessels.codes[firsts] == kind.code) if kind else firsts >= 0 for kind in KINDS]
     )
-    areas = measured[q.LENGTH] * measured[q.CALIBRE]
-    medians = Groups(members, kinds, len(KINDS)).medians(measured[q.ARC_CHORD], areas)
+    means = Groups(members, kinds, len(KINDS)).middle_means(measured[q.ARC_CHORD], measured[q.AREA])
     values: Values = {
-        Measurement(q.WHOLE_VESSEL_ARC_CHORD, kind=kind): median
-        for kind, median in zip(KINDS, medians.tolist(), strict=True)
+        Measurement(q.WHOLE_VESSEL_ARC_CHORD, kind=kind): mean
+        for kind, mean in zip(KINDS, means.tolist(), strict=True)
     }
     return values, table, _profiles(vessels, numbers, starts, measured[q.LENGTH])
 

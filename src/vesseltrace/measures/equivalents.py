@@ -9,8 +9,8 @@ from vesseltrace.measures.formulas import LARGEST, hubbard
 from vesseltrace.measures.grid import Outline
 from vesseltrace.measures.quantities import Quantity
 from vesseltrace.measures.regions import ZONE_B, ZONE_B_SIDES, ZONES, Region
-from vesseltrace.measures.trunks import Trunk, find_trunks
-from vesseltrace.measures.uncertainty import knudtson_values, standard_errors
+from vesseltrace.measures.trunks import Trunk, find_trunks, knudtson_values
+from vesseltrace.measures.uncertainty import if_swapped, standard_errors
 from vesseltrace.measures.values import Missing, Table, Value, Values
 from vesseltrace.measures.vessels import Vessels
 
@@ -25,13 +25,12 @@ def equivalents(
     rows: list[dict[Quantity, Value]] = []
     for zone in ZONES:
         trunks = find_trunks(vessels, zone.radii)
-        found = np.array(knudtson_values(trunks))
-        if_swapped = np.array([knudtson_values(trunks, trunk) for trunk in trunks]).reshape(-1, 3)
-        errors = standard_errors(trunks, found, if_swapped)
+        swapped = if_swapped(trunks)
+        errors = standard_errors(vessels, zone.radii, trunks, swapped)
         own = _knudtson(trunks, zone) | _hubbard(trunks, zone, um_per_pixel)
         own |= _three(q.KNUDTSON_ERROR, q.AVR_ERROR, zone, *errors.tolist())
         values |= own | _too_few(own, trunks, zone, FEWEST) | _pooled(vessels, zone)
-        for trunk, avr in zip(trunks, if_swapped[:, 2].tolist(), strict=True):
+        for trunk, avr in zip(trunks, swapped[:, 2].tolist(), strict=True):
             rows.append(_row(vessels, trunk, trunks, zone, outlines) | {q.AVR_IF_SWAPPED: avr})
         for side in ZONE_B_SIDES:
             if zone is ZONE_B and side in outlines:

@@ -1,4 +1,4 @@
-"""Sums, means and medians of many groups at once. NaN values are left out."""
+"""Sums and means of many groups at once. NaN values are left out."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Groups:
         return np.bincount(self.numbers, np.where(own == own, own, 0), self.count).astype(float)
 
     def means(self, values: Array, weights: Array) -> Array:
-        """NaN for a group without a value, as are the medians and maxima."""
+        """NaN for a group without a value, as in `maxima` and `middle_means`."""
         total = self.sums(weights * (values == values))
         return self.sums(values * weights) / np.where(total > 0, total, np.nan)
 
@@ -29,15 +29,15 @@ class Groups:
         np.fmax.at(found, self.numbers, values[self.members])
         return found
 
-    def medians(self, values: Array, weights: Array) -> Array:
-        """Interpolated, with each value at the middle of its own weight."""
+    def middle_means(self, values: Array, weights: Array) -> Array:
+        """The mean over the middle half of the weight: as safe as a median, and steadier."""
         known = ((values == values) & (weights > 0))[self.members]
         members, numbers = self.members[known], self.numbers[known]
-        if not len(members):
-            return np.full(self.count, np.nan)
         order = np.lexsort((values[members], numbers))
-        values, weights = values[members[order]], weights[members[order]]
-        total = np.bincount(numbers[order], weights, self.count)
-        halfway = total.cumsum() - total / 2
-        medians = np.interp(halfway, weights.cumsum() - weights / 2, values)
-        return np.where(total > 0, medians, np.nan)
+        members, numbers = members[order], numbers[order]
+        total = np.bincount(numbers, weights[members], self.count)
+        shares = weights[members] / total[numbers]
+        upto = shares.cumsum() - ((total > 0).cumsum() - 1)[numbers]
+        within = upto.clip(0.25, 0.75) - (upto - shares).clip(0.25, 0.75)
+        means = 2 * np.bincount(numbers, within * values[members], self.count)
+        return np.where(total > 0, means, np.nan)

@@ -135,7 +135,7 @@ WHOLE_VESSEL_ARC_CHORD = Quantity(
     "full_length_arc_chord",
     Unit.RATIO,
     "arc / chord of whole vessels",
-    "Arc over chord of each row of `vessels.csv`; their median by area",
+    "Arc over chord of each row of `vessels.csv`, summed up as the other tortuosities are",
     _TREES,
 )
 BIFURCATIONS = Quantity(
@@ -145,9 +145,10 @@ BRANCHING_ANGLE = Quantity(
     "branching_angle",
     Unit.DEGREES,
     "branching angle",
-    "Between lines fitted to the two daughters, from where they have parted",
+    "Between lines fitted to the two daughters, from where they have parted. Over segments, a mean "
+    "in which short daughters and angles over 110° count less",
     _TREES,
-    "no bifurcation with two daughters long enough",
+    "no clear bifurcation with two daughters long enough",
 )
 STRAHLER = Quantity(
     "strahler",

@@ -7,7 +7,7 @@ import numpy as np
 from vesseltrace.arrays import Array
 from vesseltrace.measures import curves
 from vesseltrace.measures import quantities as q
-from vesseltrace.measures.branching import branching
+from vesseltrace.measures.branching import ANGLE_WEIGHT, branching
 from vesseltrace.measures.declared import KINDS, Measurement
 from vesseltrace.measures.grid import Grid
 from vesseltrace.measures.groups import Groups
@@ -17,15 +17,22 @@ from vesseltrace.measures.values import Table, Values
 from vesseltrace.measures.vessels import HEADING_STEP, Vessels
 
 Measured = dict[Quantity, Array]  # a value for each stretch, or NaN
+THINNEST = 1.0  # pixels at DRIVE's scale; stands in for a calibre that can't be measured
 
 
 def measure_stretches(vessels: Vessels, starts: Array, stops: Array) -> Measured:
-    """Length, calibre and tortuosity of ranges of points."""
+    """Length, calibre, area and tortuosity of ranges of points."""
     lengths = vessels.lengths(starts, stops)
     calibres = curves.calibres(vessels.widths, starts, stops)
     step = HEADING_STEP * vessels.scale
     bends = curves.tortuosities(vessels.points, vessels.arc, starts, stops, step)
-    return {q.LENGTH: lengths, q.CALIBRE: calibres, q.SLENDERNESS: lengths / calibres} | bends
+    areas = lengths * np.fmax(calibres, THINNEST * vessels.scale)
+    return bends | {
+        q.LENGTH: lengths,
+        q.CALIBRE: calibres,
+        q.SLENDERNESS: lengths / calibres,
+        q.AREA: areas,
+    }
 
 
 def measure_segments(vessels: Vessels) -> Measured:
@@ -33,16 +40,18 @@ def measure_segments(vessels: Vessels) -> Measured:
 
 
 def summarise(measured: Measured, groups: Groups) -> Measured:
-    """Tortuosity takes the median, since one wrongly traced loop would rule its mean."""
+    """Tortuosity takes the middle half, since one wrongly traced loop would rule its mean. It
+    weighs by area, since which faint vessels are found varies from one photograph to the next."""
     lengths, each = measured[q.LENGTH], np.ones(len(measured[q.LENGTH]))
     return {
         q.SEGMENT_COUNT: groups.sums(each),
         q.CALIBRE: groups.means(measured[q.CALIBRE], lengths),
         q.STRAHLER: groups.maxima(measured[q.STRAHLER]),
         **{of: groups.sums(measured[of]) for of in (q.LENGTH, q.INFLECTIONS, q.BIFURCATIONS)},
-        **{of: groups.means(measured[of], each) for of in (q.SLENDERNESS, q.BRANCHING_ANGLE)},
+        q.SLENDERNESS: groups.means(measured[q.SLENDERNESS], each),
+        q.BRANCHING_ANGLE: groups.means(measured[q.BRANCHING_ANGLE], measured[ANGLE_WEIGHT]),
         **{
-            of: groups.medians(measured[of], lengths)
+            of: groups.middle_means(measured[of], measured[q.AREA])
             for of in (q.ARC_CHORD, q.CURVATURE, q.TORTUOSITY_DENSITY)
         },
     }

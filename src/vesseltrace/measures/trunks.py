@@ -1,5 +1,6 @@
 """The trunks: the vessels that enter a zone from the disc, each with its width there."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +8,13 @@ import numpy as np
 from vesseltrace.arrays import Array
 from vesseltrace.eye.kinds import Kind
 from vesseltrace.measures import curves
+from vesseltrace.measures.formulas import LARGEST, knudtson
 from vesseltrace.measures.vessels import Vessels
 
-ENTRY = 0.3  # disc radii into the zone, where trunks are counted
-MIN_SPAN = 0.25  # disc radii that a trunk must run outwards within the zone
+# In disc radii.
+ENTRY = 0.3  # how far into the zone trunks are counted; nearer the disc they are still entwined
+MIN_SPAN = 0.25  # how far outwards a trunk's vessel must run
+MIN_MEASURED = 0.75  # the length of clear vessel behind a width, so that no bulge can rule it
 MAJOR_BRANCH = 0.6  # of its vessel's width; a narrower branch takes too little to end the trunk
 
 
@@ -23,37 +27,63 @@ class Trunk:
     width: float
 
 
-def find_trunks(vessels: Vessels, zone: tuple[float, float]) -> list[Trunk]:
+def find_trunks(vessels: Vessels, zone: tuple[float, float], entry: float = ENTRY) -> list[Trunk]:
     """Widest first. `zone` is in disc radii from the disc's centre.
 
     Each vessel that crosses one circle just inside the zone is a trunk, so none is counted beside
-    its own parent, and a break elsewhere in its tree loses none.
+    its own parent, and a break elsewhere in its tree loses none. It is measured on the stretch
+    about that crossing, as far as the zone's borders or a major branching.
     """
-    crossings = vessels.crossings(zone[0] + ENTRY)
-    _, first = np.unique(vessels.vessel[vessels.segment[crossings]], return_index=True)
-    at = crossings[first]
-    ends = np.flatnonzero((vessels.radii < zone[0]) | (vessels.radii > zone[1]))
-    ends = np.union1d(np.union1d(ends, _major_branchings(vessels)), np.concatenate(vessels.extents))
-    after = np.searchsorted(ends, at, side="right")
-    starts, stops = ends[after - 1], ends[after]
-    widths = curves.calibres(vessels.widths, starts, stops)
-    widths = np.where(widths > 0, widths, vessels.filled_widths[at])
+    is_end = np.append((vessels.radii < zone[0]) | (vessels.radii > zone[1]), True)
+    is_end[_major_branchings(vessels)] = is_end[vessels.extents[0]] = True
+    ends, crossings = np.flatnonzero(is_end), vessels.crossings(zone[0] + entry)
+    after, first = np.unique(np.searchsorted(ends, crossings, side="right"), return_index=True)
+    places = crossings[first]
+    segments = vessels.segment[places]
+    whole = [extent[vessels.vessel[segments]] for extent in vessels.extents]
+    widths = curves.calibres(vessels.widths, *_grown(vessels, ends[after - 1], ends[after], *whole))
     trunks = []
-    for place, width in zip(at.tolist(), widths.tolist(), strict=True):
-        index = int(vessels.segment[place])
-        kind, vessel = vessels.forest.segments[index].kind, vessels.vessel[index]
-        radii = vessels.radii[vessels.extents[0][vessel] : vessels.extents[1][vessel]]
-        if kind and width and min(radii.max(), zone[1]) - max(radii.min(), zone[0]) >= MIN_SPAN:
+    for place, index, width, start, stop in zip(places, segments, widths, *whole, strict=True):
+        kind = vessels.forest.segments[index].kind
+        if kind and width > 0 and np.ptp(vessels.radii[start:stop]) >= MIN_SPAN:
             point, confidence = complex(vessels.points[place]), float(vessels.confidences[index])
-            trunks.append(Trunk(index, point, kind, confidence, width))
+            trunks.append(Trunk(int(index), point, kind, confidence, float(width)))
     return sorted(trunks, key=lambda trunk: -trunk.width)
+
+
+def knudtson_values(trunks: Sequence[Trunk], swapped: Trunk | None = None) -> tuple[float, ...]:
+    """CRAE, CRVE and AVR of trunks that come widest first; NaN where a kind has none.
+
+    `swapped` is taken to be of the other kind.
+    """
+    arteries, veins = (
+        [trunk.width for trunk in trunks if (trunk.kind is kind) != (trunk is swapped)][:LARGEST]
+        for kind in Kind
+    )
+    crae, crve = knudtson(arteries, Kind.ARTERY), knudtson(veins, Kind.VEIN)
+    if len(arteries) == len(veins):
+        return crae, crve, crae / crve
+    both = min(len(arteries), len(veins))
+    return crae, crve, knudtson(arteries[:both], Kind.ARTERY) / knudtson(veins[:both], Kind.VEIN)
+
+
+def _grown(
+    vessels: Vessels, starts: Array, stops: Array, lowest: Array, highest: Array
+) -> tuple[Array, Array]:
+    """Lengthen each range of points both ways, within limits, until MIN_MEASURED has widths."""
+    clear = np.concatenate([[0], (np.abs(vessels.steps) * (vessels.widths > 0)).cumsum()])
+    margins = np.arange((highest - lowest).max(initial=1))
+    firsts = np.maximum(starts[:, None] - margins, lowest[:, None])
+    lasts = np.minimum(stops[:, None] + margins, highest[:, None])
+    too_short = clear[lasts] - clear[firsts] < MIN_MEASURED * vessels.forest.disc.radius
+    least = np.arange(len(starts)), too_short[:, :-1].sum(axis=1)
+    return firsts[least], lasts[least]
 
 
 def _major_branchings(vessels: Vessels) -> Array:
     """The points at which a wide branch leaves a vessel."""
-    segments = vessels.forest.segments
-    branches = [chain[0] for chain in vessels.chains if segments[chain[0]].parent is not None]
-    forks = vessels.stops[np.array([segments[branch].parent for branch in branches], np.intp)] - 1
-    return np.asarray(
-        forks[vessels.calibres[branches] > MAJOR_BRANCH * vessels.filled_widths[forks]]
-    )
+    firsts = vessels.segment[vessels.extents[0]]
+    branches = firsts[vessels.parents[firsts] >= 0]
+    forks = vessels.stops[vessels.parents[branches]] - 1
+    is_major = vessels.calibres[branches] > MAJOR_BRANCH * vessels.filled_widths[forks]
+    return np.asarray(forks[is_major])

@@ -1,35 +1,36 @@
-"""Standard errors of an eye's CRAE, CRVE and AVR."""
+"""Standard errors of an eye's CRAE, CRVE and AVR, from what could have gone otherwise."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from vesseltrace.arrays import Array
-from vesseltrace.eye.kinds import Kind
-from vesseltrace.measures.formulas import LARGEST, knudtson
-from vesseltrace.measures.trunks import Trunk
+from vesseltrace.measures.trunks import Trunk, find_trunks, knudtson_values
+from vesseltrace.measures.vessels import Vessels
 
-FLOOR = np.array([0.03, 0.03, 0.03])
+OTHER_ENTRIES = (0.1, 0.6)  # disc radii into the zone, at which trunks might as well be counted
+# Of the value, for what changes all widths at once, such as focus. Chosen on the tuning half of
+# the repeated photographs by `make bench ARGS=standard_errors`.
+COMMON_ERROR = 0.015
 
 
-def knudtson_values(trunks: Sequence[Trunk], swapped: Trunk | None = None) -> tuple[float, ...]:
-    """CRAE, CRVE and AVR of trunks that come widest first; NaN where a kind has none.
+def if_swapped(trunks: Sequence[Trunk]) -> Array:
+    """(n, 3): CRAE, CRVE and AVR, were each trunk alone of the other kind."""
+    return np.array([knudtson_values(trunks, trunk) for trunk in trunks]).reshape(-1, 3)
 
-    `swapped` is taken to be of the other kind.
+
+def standard_errors(
+    vessels: Vessels, zone: tuple[float, float], trunks: Sequence[Trunk], swapped: Array
+) -> Array:
+    """Of CRAE, CRVE and AVR. `swapped` is from `if_swapped`.
+
+    Three variances add up: of each trunk's kind, as a coin with its confidence for a bias; of
+    which vessels are the trunks, from counting them on other circles; and the common error.
     """
-    arteries, veins = (
-        [trunk.width for trunk in trunks if (trunk.kind is kind) != (trunk is swapped)][:LARGEST]
-        for kind in Kind
-    )
-    both = min(len(arteries), len(veins))
-    crae, crve = knudtson(arteries, Kind.ARTERY), knudtson(veins, Kind.VEIN)
-    if len(arteries) == len(veins):
-        return crae, crve, crae / crve
-    return crae, crve, knudtson(arteries[:both], Kind.ARTERY) / knudtson(veins[:both], Kind.VEIN)
-
-
-def standard_errors(trunks: Sequence[Trunk], values: Array, if_swapped: Array) -> Array:
-    """`values` holds the three, and `if_swapped` the same for each trunk."""
+    values = np.array(knudtson_values(trunks))
     sure = np.array([trunk.confidence for trunk in trunks])
-    kinds = (sure * (1 - sure)) @ np.nan_to_num(if_swapped - values) ** 2
-    return np.asarray(np.sqrt(kinds + (FLOOR * values) ** 2))
+    of_kinds = (sure * (1 - sure)) @ np.nan_to_num(swapped - values) ** 2
+    others = [knudtson_values(find_trunks(vessels, zone, entry)) for entry in OTHER_ENTRIES]
+    # A difference between two circles holds the variance of both.
+    of_trunks = (np.nan_to_num(others - values) ** 2).mean(axis=0) / 2
+    return np.asarray(np.sqrt(of_kinds + of_trunks + (COMMON_ERROR * values) ** 2))

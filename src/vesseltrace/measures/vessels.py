@@ -11,6 +11,8 @@ from vesseltrace.eye.kinds import Kind
 from vesseltrace.measures import curves
 
 HEADING_STEP = 4.0  # pixels at DRIVE's scale
+END_POINTS = 5  # over which the heading at a segment's end is taken
+MAX_TURN = np.radians(70)  # a sharper corner at a junction is the tracer's, and ends a vessel
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +38,18 @@ class Vessels:
         points = np.concatenate([np.zeros((0, 2)), *(segment.points for segment in segments)])
         widths = np.fmax(np.concatenate([[], *(segment.widths for segment in segments)]), 0)
         calibres = curves.calibres(widths, firsts, firsts + sizes)
-        chains = _chains(forest, calibres)
+        points, lasts = points[:, 1] + 1j * points[:, 0], firsts + sizes - 1
+        setting_out = points[np.minimum(firsts + END_POINTS, lasts)] - points[firsts]
+        arriving = points[lasts] - points[np.maximum(lasts - END_POINTS, firsts)]
+        parents = [segment.parent or 0 for segment in segments]
+        chains = _chains(forest, calibres, np.abs(np.angle(setting_out * arriving[parents].conj())))
         order = np.array([index for chain in chains for index in chain], np.intp)
         starts = np.empty_like(sizes)
         starts[order] = sizes[order].cumsum() - sizes[order]
         segment = np.repeat(order, sizes[order])
         source = np.arange(len(segment)) + (firsts - starts)[segment]
-        points = (points[:, 1] + 1j * points[:, 0])[source]
-        return cls(
-            forest, scale, chains, calibres, points, widths[source], segment, starts, starts + sizes
-        )
+        points, widths = points[source], widths[source]
+        return cls(forest, scale, chains, calibres, points, widths, segment, starts, starts + sizes)
 
     @cached_property
     def vessel(self) -> Array:
@@ -108,6 +112,11 @@ class Vessels:
         return np.array([segment.tree for segment in self.forest.segments], np.intp)
 
     @cached_property
+    def parents(self) -> Array:
+        """Each segment's, or -1."""
+        return np.array([-1 if s.parent is None else s.parent for s in self.forest.segments], int)
+
+    @cached_property
     def confidences(self) -> Array:
         """That each segment's kind is right; 1 where the tracer doesn't say."""
         said = np.array([segment.kind_confidence for segment in self.forest.segments], float)
@@ -127,13 +136,13 @@ class Vessels:
         return np.flatnonzero((outside[:-1] != outside[1:]) & (self.steps[:-1] != 0))
 
 
-def _chains(forest: Forest, calibres: Array) -> list[list[int]]:
-    children, widths = forest.children(), np.nan_to_num(calibres).tolist()
+def _chains(forest: Forest, calibres: Array, turns: Array) -> list[list[int]]:
+    """`turns` holds each segment's change of heading from its parent's."""
+    children, widths, bends = forest.children(), np.nan_to_num(calibres).tolist(), turns.tolist()
     heirs: dict[int, int] = {}
     for index in reversed(range(len(children))):
-        kind = forest.segments[index].kind
-        if alike := [child for child in children[index] if forest.segments[child].kind == kind]:
-            heirs[index] = max(alike, key=widths.__getitem__)
+        if onward := [child for child in children[index] if bends[child] < MAX_TURN]:
+            heirs[index] = max(onward, key=lambda child: (widths[child], -bends[child]))
             # A stub between two branchings is as wide as what it leads to.
             widths[index] = widths[index] or widths[heirs[index]]
     chains, inherited = [], set(heirs.values())
