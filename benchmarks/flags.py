@@ -1,12 +1,12 @@
 """What `analyze` says of ordinary photographs that did not set the quality limits, and of copies
 with synthetic faults. AVR's change is against the clean photograph, in the copies that keep one."""
 
-import csv
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+from benchmarks.repeats import eyes
 from benchmarks.spoiling import BLEMISHES, FAULTS, Shot
 from benchmarks.timing import Row, data
 from vesseltrace import InputError, analyze
@@ -16,14 +16,6 @@ from vesseltrace.data.landmark_folders import read_landmark_folder
 
 AVR = "avr_zone_b_ratio"
 SPOILT_SETS, SPOILT_EACH = ("DRIVE", "REPEATS", "IDRiD", "CHASE_DB1"), 2
-
-
-def repeats(setting: bool) -> list[dict[str, str]]:
-    """Every other participant's rows of the sheet."""
-    with (data() / "REPEATS/sheet.csv").open() as file:
-        rows = list(csv.DictReader(file))
-    chosen = sorted({row["participant"] for row in rows})[not setting :: 2]
-    return [row for row in rows if row["participant"] in chosen]
 
 
 def photographs(setting: bool) -> dict[str, list[Path]]:
@@ -37,9 +29,8 @@ def photographs(setting: bool) -> dict[str, list[Path]]:
     return {
         "DRIVE": every(1, "DRIVE/training" if setting else "DRIVE/test"),
         "REPEATS": [
-            data() / "REPEATS/images" / row["image"]
-            for row in repeats(setting)
-            if row["take"] == "1"
+            data() / "REPEATS/images" / first
+            for first, _ in eyes("tuning" if setting else "reporting")
         ],
         "IDRiD": idrid[0 if setting else 2 :: 4],
         "CHASE_DB1": every(4, "CHASE_DB1"),

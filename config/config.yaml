@@ -111,6 +111,12 @@ general: # the target `general`, which makes the shipped model
     views: 2
     fine_views: 1 # of the fine network beside it
 
+landmarks: # the target `landmarks`, which makes the network for the disc, fovea and side
+  data: null # a list of folders, labelled or not; docs/quality.md has their layout
+  rounds: [2500, 2500, 5500] # steps; each round adds what the one before was sure of
+  batch: 16
+  learning_rate: 0.004
+
 analyze: # the target `analyze`
   photographs: null # files and folders
   model: general

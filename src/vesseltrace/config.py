@@ -147,6 +147,13 @@ class General(Network):
     coarse: SelfTaught
 
 
+class Landmarks(Section):
+    data: Paths
+    rounds: Annotated[list[PositiveInt], Filled, BeforeValidator(_as_list)]
+    batch: Annotated[int, Field(ge=2)]
+    learning_rate: PositiveFloat
+
+
 class Analyze(Section):
     photographs: Paths
     model: str
@@ -175,6 +182,7 @@ class Config(Section):
     high_recall: HighRecall
     network: OwnNetwork
     general: General
+    landmarks: Landmarks
     analyze: Analyze
     demo: Demo
 

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from vesseltrace.code_hash import Reference, code_hash
+from vesseltrace.data.landmark_folders import LandmarkSample
 from vesseltrace.data.samples import Sample
 from vesseltrace.files import checksum, digest
 
@@ -22,7 +23,7 @@ SLOW_NODE = 4  # on measured time
 class ByContent:
     """A setting that holds paths. A job depends on what is in the files, not where or how old."""
 
-    value: Sequence[Sample] | Path
+    value: Sequence[Sample | LandmarkSample] | Path
 
     def fingerprint(self) -> str:
         if isinstance(self.value, Path):

@@ -75,6 +75,12 @@ DISC_RULES = (  # these apply to a disc that was found, and not stated
         (WIDTHS, KINDS),
         high=11,
     ),
+    Rule(
+        "field_in_discs",
+        "the optic disc fills the field, or atrophy was taken for it",
+        (DISC,),
+        low=2.8,
+    ),
     Rule("disc_rim_spread", "the optic disc's rim is unclear", (DISC,), high=0.12),
 )
 UNTRACED = Rule("traced", "most vessels could not be traced to the disc", (KINDS,), low=0.5)

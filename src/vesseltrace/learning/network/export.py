@@ -7,14 +7,15 @@ from vesseltrace.learning.network.architecture import VesselNet, fold
 from vesseltrace.segmentation.network import STRIDE
 
 
-def to_onnx(network: torch.nn.Module) -> bytes:
+def to_onnx(network: torch.nn.Module, side: int | None = None) -> bytes:
+    """For inputs of any size, or only for squares of `side` pixels."""
     sides = {axis: STRIDE * torch.export.Dim(f"blocks_{axis}", min=1) for axis in (2, 3)}
     program = torch.onnx.export(
         network.to(memory_format=torch.contiguous_format),
-        (torch.zeros(1, 3, 4 * STRIDE, 6 * STRIDE),),
+        (torch.zeros(1, 3, side or 4 * STRIDE, side or 6 * STRIDE),),
         input_names=["contrast"],
         output_names=["logits"],
-        dynamic_shapes=(sides,),
+        dynamic_shapes=None if side else (sides,),
         opset_version=18,
         verbose=False,
     )
