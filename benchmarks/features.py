@@ -8,7 +8,7 @@ from benchmarks.timing import Row, against_frangi, eye, frangi_time
 from vesseltrace.features import families
 from vesseltrace.features.preprocess import Preprocessing, preprocess
 from vesseltrace.features.registry import compute_family
-from vesseltrace.steps.selection import PAPER_FEATURES
+from vesseltrace.learning.plans import PAPER_FEATURES
 
 SETTINGS = Preprocessing(540, 25)
 

@@ -18,8 +18,8 @@ from vesseltrace.features.preprocess import Preprocessing, preprocess
 from vesseltrace.features.registry import compute_family
 from vesseltrace.learning.crf_training import LabelledImage, Learner, fit_path, structure_for
 from vesseltrace.learning.labelled_field import LabelledField
+from vesseltrace.learning.plans import PAPER_FEATURES
 from vesseltrace.learning.ssvm import solve_qp
-from vesseltrace.steps.selection import PAPER_FEATURES
 
 LEARNER = Learner("grid", 10, 0.14, tuple(10.0**power for power in range(6)), 1e-3, 150)
 

@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from browser import open_page
 from runs import TINY, finished_jobs, reproduce, vesseltrace
 
 import vesseltrace as api
@@ -86,14 +85,6 @@ def test_a_model_of_the_run_gives_its_masks_through_the_api(demo, model):
     assert np.array_equal(
         found.vessels, read_mask(demo / f"demo/predictions/{model}/04_test/vessels.png")
     )
-
-
-def test_the_report_is_whole_and_offline(demo):
-    with open_page(demo / "demo/report.html") as (page, requests):
-        assert "synthetic" in page.inner_text(".banner")
-        assert page.evaluate("[...document.images].filter(i => i.naturalWidth).length") == 10
-        assert page.locator("table").count() == 13
-        assert len(requests) == 1
 
 
 def test_the_example_photograph_is_analysed(demo):

@@ -19,6 +19,17 @@ def shown_errors(w):
     return f"{w.dataset}/figures/tracing_errors/{shown_masks(w)}" if scored else []
 
 
+def selected_features(w):
+    is_free = not (CONFIG.selection.unary or CONFIG.selection.pairwise)
+    return last_round(w.dataset, "dense_crf")[0] if is_free and "dense_crf" in methods(w) else []
+
+
+def named_methods(w):
+    observers = {"second_observer": "second_label", "reference": "artery_vein"}
+    people = [name for name, label in observers.items() if RUN.has(w.dataset, label)]
+    return list(dict.fromkeys([*methods(w), *searches(w), *people]))
+
+
 def report_settings(w):
     dataset = RUN.datasets[w.dataset]
     counts = [len(dataset.part(part)) for part in ("training", "test")]
@@ -28,6 +39,8 @@ def report_settings(w):
         "synthetic": dataset.synthetic,
         "segmenter": shown_segmenter(w),
         "traced": shown_masks(w),
+        "methods": named_methods(w),
+        "departures": ByContent(RUN.home / "docs" / "departures.md"),
         "samples": ByContent(dataset.samples),
         "config": CONFIG.model_dump(
             mode="json", exclude={"data", "av", "out", "general", "analyze"}
@@ -46,23 +59,30 @@ rule selection_tables:
         searches=last_rounds,
         scores=pixel_scores,
     output:
-        **tables("selection_history", "chosen_models"),
+        **tables("selection_history", "selection_rounds", "chosen_models"),
     log:
         logs("{scope}selection_tables"),
     resources:
         **SMALL,
     params:
-        **step("tables.selection", lambda w: {"data": RUN.title(w.dataset)}),
+        **step(
+            "tables.selection",
+            lambda w: {
+                "data": RUN.title(w.dataset),
+                "is_drive": w.dataset == "drive",
+                "min_gain": CONFIG.selection.min_gain,
+            },
+        ),
     shell:
         STEP
 
 
 rule claims_table:
     input:
-        tables=expand(
-            "{{dataset}}/{{scope}}tables/{name}.csv",
-            name=["segmentation", "second_observer", "matched_specificity", "tracing"],
-        ),
+        scores=pixel_scores,
+        matched=matched_scores,
+        traced=tracing_scores,
+        selected=selected_features,
     output:
         **tables("claims"),
     log:
@@ -139,7 +159,7 @@ def outputs_ending(ending, *makers):
 rule write_report:
     input:
         tables=outputs_ending(
-            ".md",
+            (".md", ".csv"),
             rules.claims_table,
             rules.segmentation_tables,
             rules.selection_tables,
@@ -156,6 +176,10 @@ rule write_report:
     resources:
         **SMALL,
     params:
-        **step("report.write", report_settings, reads=templates("reporting/report.html")),
+        **step(
+            "report.write",
+            report_settings,
+            reads=templates("reporting/report.html", "reporting/report.css"),
+        ),
     shell:
         STEP

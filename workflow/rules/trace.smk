@@ -69,7 +69,7 @@ rule tracing_tables:
     input:
         scores=tracing_scores,
     output:
-        **tables("tracing", "de_table2"),
+        **tables("tracing", "tracing_per_image", "de_table2"),
     log:
         logs("{scope}tracing_tables"),
     resources:

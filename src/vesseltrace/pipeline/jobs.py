@@ -78,9 +78,9 @@ def step(
     return {"spec": spec, "call": call}
 
 
-def templates(page: str) -> list[Path]:
+def templates(*pages: str) -> list[Path]:
     package = Path(__file__).parents[1]
-    return [package / page, package / "export" / "base.css"]
+    return [*(package / page for page in pages), package / "export" / "base.css"]
 
 
 def needs(

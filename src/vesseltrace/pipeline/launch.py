@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -24,6 +25,7 @@ def launch(options: Mapping[str, str | list[str]], passed_on: list[str]) -> NoRe
             "(`wsl --install`). `analyze` and `review` don't need that"
         )
     os.environ[OPTIONS_VARIABLE] = json.dumps(options)
+    os.environ["VESSELTRACE_COMMAND"] = shlex.join(["vesseltrace", *sys.argv[1:]])
     # Snakemake stops where it can't keep its own cache, as in a container without a home.
     usual_cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
     if sys.platform == "linux" and not is_writable(usual_cache) and (cache := fallback_cache()):

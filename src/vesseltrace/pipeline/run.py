@@ -1,6 +1,7 @@
 """One run of the workflow: its settings and data, checked before any job starts."""
 
 import os
+import shlex
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -52,6 +53,7 @@ class Run:
     def open(cls, values: Mapping[str, Any], home: Path) -> "Run":
         # A cluster's job step reads the Snakefile again from inside the results folder.
         os.chdir(os.environ.setdefault("VESSELTRACE_STARTED_IN", str(Path.cwd())))
+        os.environ.setdefault("VESSELTRACE_COMMAND", shlex.join(["snakemake", *sys.argv[1:]]))
         with plain_errors():
             config = validate_config({**values, **given_options()})
             if config.learner.engine == "pydensecrf" and not find_spec("pydensecrf"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,9 @@ from vesseltrace.crf.fit import Fit
 from vesseltrace.evaluation.pixels import FALSE_POSITIVE_RATES
 from vesseltrace.evaluation.results import PixelScores
 from vesseltrace.eye.forest import Forest
-from vesseltrace.learning.candidates import Trial
 from vesseltrace.learning.searches import Round, cost
+from vesseltrace.reporting.names import method_name
+from vesseltrace.reporting.selection_tables import distinctions, outcomes
 
 OBSERVER = "second_observer"
 
@@ -41,20 +43,27 @@ def scatter(scores: Mapping[str, PixelScores], published: pd.DataFrame, data: st
     """Orlando & Blaschko's Figure 2."""
     figure = new_figure(f"Sensitivity and specificity ({data})", 8.5, 5.5)
     axes = figure.subplots()
-    for row in published[published["table"] == "orlando_1"].itertuples():
-        axes.plot(row.sp, row.se, "o", color="0.45", fillstyle="none")
-        name = row.method.split(",")[0].replace(" et al.", "").split(" and ")[0]
-        axes.annotate(
-            name, (row.sp, row.se), (4, 3), textcoords="offset points", size=7, color="0.35"
+    # Names beside the points would overlap, so the published ones are letters in the legend.
+    theirs = published[published["table"] == "orlando_1"]
+    for letter, row in zip(ascii_uppercase, theirs.itertuples(), strict=False):
+        label = f"{method_name(row.method)} (published)"
+        axes.plot(
+            row.sp,
+            row.se,
+            marker=rf"$\mathrm{{{letter}}}$",
+            ls="",
+            color="0.3",
+            mew=0,
+            ms=8,
+            label=label,
         )
-    if len(published):
-        axes.plot([], [], "o", color="0.45", fillstyle="none", label="published")
     for method, result in scores.items():
         marker = "k*" if method == OBSERVER else "D"
-        axes.plot(result.mean("sp"), result.mean("se"), marker, markersize=8, label=method)
+        point = result.mean("sp"), result.mean("se")
+        axes.plot(*point, marker, markersize=7, alpha=0.75, label=method_name(method))
     axes.set(xlabel="Specificity", ylabel="Sensitivity")
     axes.grid(alpha=0.25)
-    figure.legend(loc="outside right center", frameon=False)
+    figure.legend(loc="outside right center", frameon=False, fontsize=8)
     return figure
 
 
@@ -64,11 +73,11 @@ def roc_curves(scores: Mapping[str, PixelScores], data: str) -> Figure:
     for method, result in scores.items():
         point = (1 - result.mean("sp"), result.mean("se"))
         if result.roc:
-            label = f"{method} (AUC {result.mean('auc'):.3f})"
+            label = f"{method_name(method)} (AUC {result.mean('auc'):.3f})"
             (line,) = axes.plot(FALSE_POSITIVE_RATES, result.roc, linewidth=1.2, label=label)
             axes.plot(*point, "o", color=line.get_color())
         else:
-            axes.plot(*point, "k*", markersize=10, label=method)
+            axes.plot(*point, "k*", markersize=10, label=method_name(method))
     axes.set(xlabel="1 - specificity", ylabel="Sensitivity", xlim=(0, 0.12), ylim=(0.5, 1))
     axes.grid(alpha=0.25)
     axes.legend(loc="lower right", frameon=False)
@@ -89,50 +98,29 @@ def panels(rows: Sequence[Mapping[str, Array]], title: str) -> Figure:
 
 
 def selection_grid(searches: Sequence[Round], data: str) -> Figure:
-    """A heat map for each round: its candidates by C. The round's best is starred."""
-    rounds = [(last, n, trials) for last in searches for n, trials in enumerate(last.history, 1)]
-    rounds = [r for r in rounds if len({trial.slug for trial in r[2]}) > 1] or rounds
+    """A heat map for each round: its candidates by C, with its best marked."""
+    rounds = [(last, outcome) for last in searches for outcome in outcomes(last)]
+    rounds = [r for r in rounds if len({trial.slug for trial in r[1].trials}) > 1] or rounds
     columns = min(3, len(rounds))
     lines = -(-len(rounds) // columns)
-    figure = new_figure(
-        f"Selection criterion; lower is better ({data})", 4.4 * columns, 3.2 * lines
+    title = (
+        f"Selection criterion; lower is better ({data})\nEach round's best: ★ accepted, ✕ rejected"
     )
-    for place, (last, number, trials) in enumerate(rounds, start=1):
-        names = _differences(trials)
-        cells = [(names[trial.slug], trial.c, cost(trial, last.target)) for trial in trials]
+    figure = new_figure(title, 4.4 * columns, 3.2 * lines + 0.3)
+    for place, (last, outcome) in enumerate(rounds, start=1):
+        names = distinctions(outcome.trials)
+        cells = [(names[t.slug], t.c, cost(t, last.target)) for t in outcome.trials]
         grid = pd.DataFrame(cells).pivot(index=0, columns=1, values=2)
         axes = figure.add_subplot(lines, columns, place)
         image = axes.imshow(grid, cmap="viridis_r", aspect="auto", vmax=np.quantile(grid, 0.9))
         row, column = np.unravel_index(grid.to_numpy().argmin(), grid.shape)
-        axes.plot(column, row, "*", color="crimson", markersize=11)
+        axes.plot(column, row, "*" if outcome.accepted else "X", color="crimson", markersize=11)
         axes.set_xticks(range(grid.shape[1]), [f"{c:g}" for c in grid.columns], size=7)
         axes.set_yticks(range(len(grid)), grid.index, size=7)
-        axes.set_title(f"{last.search}, round {number}", size=9)
+        axes.set_title(f"{method_name(last.search)}, round {outcome.number}", size=9)
         axes.set_xlabel("C", size=8)
         figure.colorbar(image).ax.tick_params(labelsize=7)
     return figure
-
-
-def _differences(trials: Sequence[Trial]) -> dict[str, str]:
-    """Name each candidate by what sets it apart from the others of its round."""
-    words = {}
-    for trial in trials:
-        candidate = trial.candidate
-        words[trial.slug] = [*candidate.unary, *(f"pairwise {f}" for f in candidate.pairwise)]
-        if tuning := candidate.tuning:
-            bandwidth = f"θp {tuning.position_bandwidth or 'median'}"
-            words[trial.slug] += [
-                bandwidth,
-                tuning.normalisation,
-                f"weight {tuning.vessel_weight:g}",
-            ]
-    shared = set.intersection(*map(set, words.values()))
-    own = {slug: [word for word in all_ if word not in shared] for slug, all_ in words.items()}
-    return {
-        slug: ", ".join(names if len(names) < 4 else [f"{len(names) - 1} more", names[-1]])
-        or "only"
-        for slug, names in own.items()
-    }
 
 
 def convergence(fits: Mapping[str, Fit], data: str) -> Figure:
@@ -166,7 +154,7 @@ def forest(traced: Forest, title: str) -> Figure:
 def _draw_gaps(axes: Axes, fits: Mapping[str, Fit]) -> None:
     for name, fit in fits.items():
         gap = (1 - np.array(fit.lower_bounds) / fit.objectives).clip(1e-5)
-        label = f"{name}, C = {fit.c:g}: {fit.stopped}"
+        label = f"{method_name(name)}, C = {fit.c:g}: {fit.stopped}"
         axes.semilogy(np.arange(1, len(gap) + 1), gap, ".-", label=label)
     axes.set(xlabel="Round of inference at this C", ylabel="Relative duality gap")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -107,10 +107,10 @@ def matched_specificity(matched: Scores, data: str) -> Table:
         rows["dense_crf"][f"se_{k}"] for k in ("difference", "ci95_low", "ci95_high")
     )
     caption = (
-        "Each model's bias is shifted until its mean test specificity is dense_crf's; differences "
-        f"are from unary. The dense pairwise term is worth {gain:+.4f} in sensitivity "
-        f"(95% interval {low:+.4f} to {high:+.4f}). The rest of the gap between the unshifted "
-        "models is a move along the ROC curve."
+        "Each model's bias is shifted until its mean test specificity is the dense CRF's; "
+        "differences are from the unary model. The dense pairwise term is worth "
+        f"{gain:+.4f} in sensitivity (95% interval {low:+.4f} to {high:+.4f}). The rest of the gap "
+        "between the unshifted models is a move along the ROC curve."
     )
     return Table(title, caption, pd.DataFrame(rows.values()), data)
 

@@ -1,6 +1,7 @@
 """The tables of model selection."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -8,6 +9,51 @@ from vesseltrace.evaluation.results import PixelScores
 from vesseltrace.learning.candidates import Trial, Tuning
 from vesseltrace.learning.searches import Round, cost
 from vesseltrace.reporting.tables import Table
+
+NO_SEARCH = "this run selects no CRF"
+CRITERION = (
+    "The criterion is measured on the validation images, and lower is better. Where a search has a "
+    "second observer to aim at, it is the distance from that observer's Se and Sp, in units of "
+    "the published SDs of DRIVE's observer. Otherwise it is 1 - F1."
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one round of a search."""
+
+    number: int
+    trials: tuple[Trial, ...]
+    best: Trial
+    accepted: bool
+
+
+def outcomes(last: Round) -> Iterator[Outcome]:
+    """A search goes on from a round's best, so only the last round's can have been rejected."""
+    for number, trials in enumerate(last.history, start=1):
+        best = min(trials, key=lambda trial: cost(trial, last.target))
+        yield Outcome(
+            number, trials, best, number < len(last.history) or last.choice in (None, best)
+        )
+
+
+def distinctions(trials: Sequence[Trial]) -> dict[str, str]:
+    """By slug, what sets each candidate apart from the others of its round."""
+    words = {}
+    for trial in trials:
+        candidate = trial.candidate
+        words[trial.slug] = [*candidate.unary, *(f"pairwise {f}" for f in candidate.pairwise)]
+        if tuning := candidate.tuning:
+            bandwidth = f"θp {tuning.position_bandwidth or 'median'}"
+            weight = f"weight {tuning.vessel_weight:g}"
+            words[trial.slug] += [bandwidth, tuning.normalisation, weight]
+    shared = set.intersection(*map(set, words.values()))
+    own = {slug: [word for word in all_ if word not in shared] for slug, all_ in words.items()}
+    return {
+        slug: ", ".join(names if len(names) < 4 else [f"{len(names) - 1} more", names[-1]])
+        or ("the only one" if len(own) == 1 else "nothing more")
+        for slug, names in own.items()
+    }
 
 
 def describe(trial: Trial) -> dict[str, object]:
@@ -38,12 +84,43 @@ def history(searches: Sequence[Round], data: str) -> Table:
         for trial in trials
     ]
     if not rows:
-        return Table.missing(title, "this run selects no CRF", data)
-    caption = "The criterion is the distance to the second observer, or else 1 - F1."
+        return Table.missing(title, NO_SEARCH, data)
+    return Table(title, CRITERION, pd.DataFrame(rows), data)
+
+
+def rounds(searches: Sequence[Round], min_gain: float, data: str) -> Table:
+    title, rows = "Selection, round by round", []
+    for last in searches:
+        before = None
+        for outcome in outcomes(last):
+            names, criterion = distinctions(outcome.trials), cost(outcome.best, last.target)
+            rows.append(
+                {
+                    "search": last.search,
+                    "round": outcome.number,
+                    "candidates": len(names),
+                    "best": names[outcome.best.slug],
+                    "c": outcome.best.c,
+                    "criterion": criterion,
+                    "change": f"{criterion / before - 1:+.1%}" if before else None,
+                    "outcome": "accepted" if outcome.accepted else "rejected",
+                }
+            )
+            before = criterion
+    if not rows:
+        return Table.missing(title, NO_SEARCH, data)
+    caption = (
+        f"{CRITERION} Forward selection tries each remaining feature family at each C, the weight "
+        "of training errors against large weights. It adds the best if that lowers the criterion "
+        f"by {min_gain:.1%}, and otherwise stops; the first is always added. The tuned search "
+        "takes the best of each of its rounds."
+    )
     return Table(title, caption, pd.DataFrame(rows), data)
 
 
-def choices(searches: Sequence[Round], tested: Mapping[str, PixelScores], data: str) -> Table:
+def choices(
+    searches: Sequence[Round], tested: Mapping[str, PixelScores], data: str, is_drive: bool
+) -> Table:
     title, rows = "Chosen models", []
     for last in searches:
         assert last.choice is not None
@@ -51,9 +128,12 @@ def choices(searches: Sequence[Round], tested: Mapping[str, PixelScores], data: 
         if last.search in tested:
             rows[-1] |= {f"test_{m}": tested[last.search].mean(m) for m in ("se", "sp", "f1")}
     if not rows:
-        return Table.missing(title, "this run selects no CRF", data)
-    caption = (
-        "Chosen on the validation images alone. paper_features is the paper's own choice of "
-        "families. network_crf keeps a pairwise family only if that beats the network alone."
-    )
+        return Table.missing(title, NO_SEARCH, data)
+    caption = "Chosen by their scores on the validation images; no test image or label was read."
+    if is_drive and any(last.target for last in searches):
+        caption += (
+            " But the aim, as in the paper, is the second observer's published Se and Sp, and "
+            "those were measured on the test set."
+        )
+    caption += " θp is the kernel's reach in pixels, and the offset shifts the operating point."
     return Table(title, caption, pd.DataFrame(rows), data)

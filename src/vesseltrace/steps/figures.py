@@ -10,11 +10,13 @@ from vesseltrace.data.samples import Sample
 from vesseltrace.export.pictures import preview, segmentation_errors, write_picture
 from vesseltrace.learning.searches import Round
 from vesseltrace.reporting import figures
+from vesseltrace.reporting.gallery import PICTURES
+from vesseltrace.reporting.names import method_name
 from vesseltrace.segmentation.crf import CrfModel
 from vesseltrace.steps.segment import segmented
 from vesseltrace.steps.tables import Paths, load_published, load_scores
 
-THUMBNAIL = 420
+THUMBNAIL = 640  # pixels; the report shows them smaller until they are clicked
 DRIVE_EXAMPLES = ("08_test", "19_test")  # an eye with lesions, and one without
 
 
@@ -52,21 +54,24 @@ def pictures(
     examples, masks, trees = _examples(samples), [], []
     for sample, photograph, found in segmented(samples, segmenter, segmentations):
         overlay = read_photograph(folders / sample.name / "overlay.jpg")
-        labels = {"first observer": sample.label, "second observer": sample.second_label}
+        labels = {"First observer": sample.label, "Second observer": sample.second_label}
         drawn = {name: read_mask(path) for name, path in labels.items() if path}
         thumbnails = {"trees": overlay}
+        if errors and (path := errors / f"{sample.name}.png").exists():
+            thumbnails["reference"] = read_photograph(errors / f"{sample.name}_reference.jpg")
+            thumbnails["tracing_errors"] = read_photograph(path)
+        if sample in examples:
+            masks.append({sample.name: photograph, **drawn, method_name(segmenter): found.vessels})
+            titled = {PICTURES[name][0]: picture for name, picture in thumbnails.items()}
+            trees.append({sample.name: photograph} | titled)
         if sample.label:
-            thumbnails["errors"] = segmentation_errors(found.vessels, drawn["first observer"])
+            thumbnails["errors"] = segmentation_errors(found.vessels, drawn["First observer"])
         (gallery / sample.name).mkdir(parents=True)
         for name, picture in thumbnails.items():
             write_picture(preview(picture, THUMBNAIL), gallery / sample.name / f"{name}.jpg")
-        if sample in examples:
-            masks.append({sample.name: photograph, **drawn, segmenter: found.vessels})
-            trees.append({sample.name: photograph, f"trees from {folders.name}": overlay})
-            if errors and (path := errors / f"{sample.name}.png").exists():
-                trees[-1]["right (green) and wrong (orange) tree"] = read_photograph(path)
     segmented_figure = figures.panels(masks, f"Example segmentations ({data})")
-    _save({"examples": segmented_figure, "tracing": figures.panels(trees, f"Trees ({data})")}, out)
+    title = f"Trees on the masks of {method_name(folders.name)} ({data})"
+    _save({"examples": segmented_figure, "tracing": figures.panels(trees, title)}, out)
 
 
 def _examples(samples: list[Sample]) -> list[Sample]:

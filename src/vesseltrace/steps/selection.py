@@ -9,13 +9,9 @@ from pydantic import TypeAdapter
 
 from vesseltrace import stored
 from vesseltrace.data.samples import Sample
-from vesseltrace.learning import searches
+from vesseltrace.learning import plans, searches
 from vesseltrace.learning.candidates import Candidate, Trial
-from vesseltrace.learning.searches import Round, Search, Target, TuningGrid
-
-PAPER_FEATURES = Candidate(("gabor", "line", "sinthanayothin"), ("saleh",))
-# DRIVE has a second observer for its test half only, so the paper's published scores stand in.
-DRIVE_OBSERVER = Target(se=0.776, sp=0.973, se_unit=0.059, sp_unit=0.008)
+from vesseltrace.learning.searches import Round, Target
 
 
 def observer_target(samples: list[Sample], is_drive: bool, out: Path) -> None:
@@ -31,10 +27,10 @@ def observer_target(samples: list[Sample], is_drive: bool, out: Path) -> None:
             found = overlap_scores(read_mask(sample.second_label)[fov], load_label(sample)[fov])
             scores.append((found["se"], found["sp"]))
     if is_drive:
-        stored.save(DRIVE_OBSERVER, out)
+        stored.save(plans.DRIVE_OBSERVER, out)
     elif scores:
         se, sp = np.mean(scores, axis=0).tolist()
-        stored.save(replace(DRIVE_OBSERVER, se=se, sp=sp), out)
+        stored.save(replace(plans.DRIVE_OBSERVER, se=se, sp=sp), out)
     else:
         out.write_text("")
 
@@ -55,25 +51,5 @@ def advance(
         trials = [trial for path in results for trial in stored.read_document(path)[1]["trials"]]
         history.append(TypeAdapter(tuple[Trial, ...]).validate_python(trials))
     choice = stored.load(Round, parent).choice if parent else None
-    plan = _plan(search, choice.candidate if choice else Candidate(()), settings, target)
+    plan = plans.plan(search, choice.candidate if choice else Candidate(()), settings, target)
     stored.save(searches.replay(search, plan, history, target), out)
-
-
-def _plan(search: str, start: Candidate, settings: dict[str, Any], target: Target | None) -> Search:
-    match search:
-        case "unary" | "dense_crf":
-            role = "unary" if search == "unary" else "pairwise"
-            if "fixed" in settings:
-                fixed: dict[str, Any] = {role: tuple(settings["fixed"])}
-                return searches.only(replace(start, **fixed))
-            return searches.forward(start, role, settings["families"], target, settings["min_gain"])
-        case "local_crf":
-            return searches.only(replace(start, local=True))
-        case "paper_features":
-            return searches.only(PAPER_FEATURES)
-        case "dense_crf_tuned":
-            return searches.tune(start, TypeAdapter(TuningGrid).validate_python(settings))
-        case _:
-            return searches.on_network(
-                "network", ("network", "intensity"), 5.0, settings["min_gain"]
-            )

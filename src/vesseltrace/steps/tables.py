@@ -8,7 +8,7 @@ from vesseltrace import stored
 from vesseltrace.evaluation.results import PixelScores, TracingScores
 from vesseltrace.learning.searches import Round
 from vesseltrace.reporting import segmentation_tables, selection_tables, tracing_tables
-from vesseltrace.reporting.claims import claims
+from vesseltrace.reporting.claims import Evidence, claims
 from vesseltrace.reporting.tables import Table
 
 Paths = tuple[Path, ...]
@@ -40,24 +40,53 @@ def segmentation(
 
 
 def tracing(data: str, published: Path, is_drive: bool, scores: Paths = (), **out: Path) -> None:
-    summary = tracing_tables.summary([stored.load(TracingScores, path) for path in scores], data)
-    papers = load_published(published, is_drive)
-    _write({"tracing": summary, "de_table2": tracing_tables.de_table(summary, papers)}, out)
-
-
-def selection(data: str, searches: Paths = (), scores: Paths = (), **out: Path) -> None:
-    rounds = [stored.load(Round, path) for path in searches]
+    results = [stored.load(TracingScores, path) for path in scores]
+    summary = tracing_tables.summary(results, data)
     tables = {
-        "selection_history": selection_tables.history(rounds, data),
-        "chosen_models": selection_tables.choices(rounds, load_scores(scores), data),
+        "tracing": summary,
+        "tracing_per_image": tracing_tables.per_image(results, data),
+        "de_table2": tracing_tables.de_table(summary, load_published(published, is_drive)),
     }
     _write(tables, out)
 
 
-def verdicts(data: str, published: Path, is_drive: bool, tables: Paths, **out: Path) -> None:
-    scores, tests, matched, traced = (pd.read_csv(path) for path in tables)
-    papers = load_published(published, is_drive)
-    _write({"claims": claims(papers, scores, tests, matched, traced, data)}, out)
+def selection(
+    data: str,
+    is_drive: bool,
+    min_gain: float,
+    searches: Paths = (),
+    scores: Paths = (),
+    **out: Path,
+) -> None:
+    last = [stored.load(Round, path) for path in searches]
+    tables = {
+        "selection_history": selection_tables.history(last, data),
+        "selection_rounds": selection_tables.rounds(last, min_gain, data),
+        "chosen_models": selection_tables.choices(last, load_scores(scores), data, is_drive),
+    }
+    _write(tables, out)
+
+
+def verdicts(
+    data: str,
+    published: Path,
+    is_drive: bool,
+    scores: Paths = (),
+    matched: Paths = (),
+    traced: Paths = (),
+    selected: Path | None = None,
+    **out: Path,
+) -> None:
+    """`selected` is the dense CRF's last round, if forward selection chose its features."""
+    choice = stored.load(Round, selected).choice if selected else None
+    trees = (stored.load(TracingScores, path) for path in traced)
+    evidence = Evidence(
+        load_scores(scores),
+        load_scores(matched),
+        {result.method: result for result in trees},
+        choice.candidate if choice else None,
+    )
+    _write({"claims": claims(load_published(published, is_drive), evidence, data)}, out)
 
 
 def cross_dataset(pairs: list[tuple[str, str]], scores: Paths, **out: Path) -> None:

@@ -10,7 +10,7 @@ from vesseltrace.data.samples import Sample
 from vesseltrace.evaluation.results import TracingScores, TreeCounts
 from vesseltrace.evaluation.trees import reference_trees, score_trees
 from vesseltrace.export.image_folder import write_image_folder
-from vesseltrace.export.pictures import tracing_errors, write_picture
+from vesseltrace.export.pictures import preview, tracing_errors, tree_overlay, write_picture
 from vesseltrace.eye.state import Facts
 from vesseltrace.landmarks.locate import locate_by_rule
 from vesseltrace.steps.segment import segmented
@@ -42,7 +42,7 @@ def write_folders(
 def score(
     samples: list[Sample], method: str, out: Path, errors: Path, segmentations: Path | None = None
 ) -> None:
-    """`errors` gets a picture of the default tracer's errors for each image."""
+    """`errors` gets pictures of the reference trees, and of the default tracer's errors."""
     counts: dict[str, dict[str, TreeCounts]] = {}
     errors.mkdir()
     for sample, photograph, found in segmented(samples, method, segmentations):
@@ -65,4 +65,7 @@ def score(
             if number == 0:
                 picture = tracing_errors(found.vessels, scored.right_points, scored.wrong_points)
                 write_picture(picture, errors / f"{sample.name}.png")
+                labelled = kinds.any(axis=2)
+                picture = tree_overlay(photograph, labelled, reference, tracing.forest.disc)
+                write_picture(preview(picture), errors / f"{sample.name}_reference.jpg")
     stored.save(TracingScores(method, counts), out)
