@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --constraint envs/constraints.txt --editable
+# The pinned versions have wheels on Linux. Elsewhere pip picks versions that do.
+PINS := $(if $(filter Linux,$(shell uname)),--constraint envs/constraints.txt)
+INSTALL := $(BIN)/pip install --quiet --prefer-binary $(PINS) --editable
 
 # Passed through the environment, so that a path stays one word whatever is in it.
 export DATA AV OUT

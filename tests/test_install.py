@@ -9,6 +9,21 @@ import pytest
 from runs import ROOT, TINY, save
 
 pytestmark = pytest.mark.slow
+PLATFORMS = [
+    "x86_64-manylinux_2_28",
+    "x86_64-pc-windows-msvc",
+    "aarch64-apple-darwin",
+    "x86_64-apple-darwin",
+]
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13"])
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_no_compiler_is_needed_where_the_readme_says_so(platform, python):
+    command = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", ROOT / "pyproject.toml"]
+    command += ["--python-platform", platform, "--python-version", python]
+    command += ["--only-binary", ":all:", "--no-binary", "connection-pool"]  # which is plain Python
+    subprocess.run(command, env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}, check=True)
 
 
 def test_the_wheel_reproduces_and_analyses(tmp_path, retina):
