@@ -240,6 +240,7 @@ def test_the_sheets_own_columns_and_exclusions(out, no_network):
         a, b, c = summary(out)
         assert [a["Participant"], a["refraction"], a["sheet_status"]] == ["007", "-1.50", "case"]
         assert [b["Participant"], b["refraction"], c["Participant"]] == ["'=A1", "NA", "1e3"]
+        assert c["version"] == api.__version__ and c["model_checksum"] == a["model_checksum"]
         assert "withdrew consent" in b["reason"] and b[DENSITY] == ""
         assert b["eye"] == "right" or not given
     assert open_study(out).table()["Participant"].tolist() == ["007", "=A1", "1e3"]

@@ -69,6 +69,11 @@ def _filed(task: Task) -> Record | None:
     record, photo = read_record(task.folder), task.photo
     if photo:
         record = replace(record or Record(""), source=str(photo.path), shown=photo.shown)
+        if not record.made_by:  # a row without a result still says what was tried
+            model = photo.model
+            record = replace(
+                record, made_by=__version__, model=model.path.name, model_checksum=model.checksum
+            )
         with suppress(ValueError):  # on Windows, another drive has no relative path
             record = replace(record, relative=os.path.relpath(photo.path, task.folder.parent))
     if record is None or not record.source:
