@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from math import ceil
 
 import cv2
 import numpy as np
@@ -159,9 +160,14 @@ def _give_kind(branch: Branch, kind: Kind | None, confidence: float) -> None:
 
 def _erase(found: Segmentation, removed: list[Branch], kept: list[Branch]) -> Segmentation:
     """Clear the pixels of the removed vessels, but for those that a kept one runs through."""
-    pixels = np.argwhere(found.probability > 0)
+    fringe = FRINGE * found.frame.scale
+    nearby = np.zeros(found.frame.shape, np.uint8)  # searching all pixels would delay a click
+    for branch in removed:
+        path, reach = branch.points[:, ::-1].astype(np.int32), branch.widths.max() / 2 + fringe
+        cv2.polylines(nearby, [path], False, 1, 2 * ceil(reach) + 1)
+    pixels = np.argwhere(nearby.view(bool) & (found.probability > 0))
     off_removed, off_kept = _distance_to_edge(pixels, removed), _distance_to_edge(pixels, kept)
-    gone = (off_removed <= FRINGE * found.frame.scale) & (off_kept > np.maximum(off_removed, 0))
+    gone = (off_removed <= fringe) & (off_kept > np.maximum(off_removed, 0))
     erased = np.zeros(found.frame.shape, np.uint8)
     erased[tuple(pixels[gone].T)] = 1
     given = found.given

@@ -65,7 +65,7 @@ def score(
             if number == 0:
                 picture = tracing_errors(found.vessels, scored.right_points, scored.wrong_points)
                 write_picture(picture, errors / f"{sample.name}.png")
-                labelled = kinds.any(axis=2)
+                labelled = kinds[..., 0] | kinds[..., 1]
                 picture = tree_overlay(photograph, labelled, reference, tracing.forest.disc)
                 write_picture(preview(picture), errors / f"{sample.name}_reference.jpg")
     stored.save(TracingScores(method, counts), out)
