@@ -15,10 +15,12 @@ from vesseltrace.eye.forest import Forest, Segment
 from vesseltrace.eye.kinds import Kind
 from vesseltrace.eye.landmarks import Disc
 from vesseltrace.eye.segmentation import Segmentation
+from vesseltrace.landmarks.fov import find_fov
 from vesseltrace.learning.network.split import Split
 from vesseltrace.learning.network.teaching import settled_vessels, sure_kinds
-from vesseltrace.learning.operating_point import best_share
+from vesseltrace.learning.operating_point import best_blend
 from vesseltrace.segmentation.calibre import vessel_calibre
+from vesseltrace.segmentation.network import Blend
 
 
 def test_a_network_of_version_one_predicts_as_it_did():
@@ -80,11 +82,39 @@ def test_people_say_where_vessels_are_and_the_teacher_how_wide():
     assert np.array_equal(unknown, row("............#....."))
 
 
-def test_the_share_suits_the_camera_that_it_serves_worst():
-    f1 = {"loud": [0.5, 0.7, 0.75], "quiet": [0.8, 0.8, 0.7], "unscored": [np.nan] * 3}
-    scores = pd.DataFrame(f1 | {"share": [0, 0.5, 1]}).melt("share", None, "images", "f1")
-    assert best_share(scores, "f1", default=0) == 0.5
-    assert best_share(scores[scores["images"] == "unscored"], "f1", default=1) == 1
+def test_no_camera_pays_for_the_blend():
+    trials = {"share": [0, 0.3, 0.5, 1], "offset": [0, -1, -1, 0]}
+    loud = {"images": "loud", "f1": [0.5, 0.6, 0.8, 0.9], "av_accuracy": np.nan}
+    quiet = {"images": "quiet", "f1": [0.8, 0.81, 0.79, 0.7], "av_accuracy": [0.8, 0.8, 0.9, 0.85]}
+    scores = pd.concat([pd.DataFrame(trials | loud), pd.DataFrame(trials | quiet)])
+    assert best_blend(scores) == Blend(0.3, -1, 0.5)
+    assert best_blend(scores[scores["images"] == "loud"]) == Blend(1, 0, 1)
+
+
+def test_a_mirrored_photograph_gives_the_mirrored_maps(retina):
+    model, fov = api.load_model("general"), find_fov(retina)
+    found = model.segment(retina, fov)
+    mirrored = model.segment(retina[:, ::-1].copy(), fov[:, ::-1].copy())
+    assert np.mean(found.vessels != mirrored.vessels[:, ::-1]) < 1e-3
+    kinds_apart = np.abs(found.kinds - mirrored.kinds[:, ::-1])[found.probability > 0.5]
+    assert kinds_apart.mean() < 0.005
+
+
+def test_a_narrow_field_is_given_the_kinds_of_the_whole(retina):
+    model = api.load_model("general")
+    whole = model.segment(retina, find_fov(retina))
+    window = np.s_[150:390, 30:270]  # about 20 degrees, with the disc
+    crop = cv2.resize(retina[window], (1200, 1200), interpolation=cv2.INTER_CUBIC)
+    narrow = model.segment(
+        crop, cv2.circle(np.zeros((1200, 1200), "u1"), (600, 600), 599, 1, -1) > 0
+    )
+    in_whole, in_narrow = (
+        found.frame.to_photograph(found.kinds[..., 0] - found.kinds[..., 1]) > 0
+        for found in (whole, narrow)
+    )
+    in_both = whole.vessels[window] & narrow.vessels[2::5, 2::5]
+    assert in_both.sum() > 2000
+    assert np.mean((in_whole[window] == in_narrow[2::5, 2::5])[in_both]) > 0.9
 
 
 def test_a_sample_holds_whichever_labels_it_has(tmp_path):

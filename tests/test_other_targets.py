@@ -12,6 +12,7 @@ from vesseltrace.learning.network.examples import Labels, make_example
 from vesseltrace.learning.network.recipe import Recipe
 from vesseltrace.learning.operating_point import kind_accuracy, kind_centrelines
 from vesseltrace.runtime import open_session
+from vesseltrace.segmentation.network import Blend
 
 pytestmark = pytest.mark.slow
 RECIPE = {"steps": 250, "batch": 2, "patch": 96}
@@ -113,7 +114,7 @@ def test_a_general_model_learns_kinds_and_teaches_them_to_itself(tmp_path):
     assert len(list((results / "cache/examples/round_1/more").iterdir())) == 3
     model, eye = api.load_model(results / "models/general.onnx"), draw_eye(200, 99)
     assert model.model.trained_on == "CLINIC, MORE"
-    coarse_alone = model.look(eye.photograph, eye.fov).blend(1, 1)
+    coarse_alone = model.look(eye.photograph, eye.fov).blended(Blend(1, 0, 1))
     assert kind_accuracy(coarse_alone, kind_centrelines(eye.artery_vein, coarse_alone.frame)) > 0.7
     assert not finished_jobs(reproduce(*run).text)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -14,13 +15,18 @@ from vesseltrace.data.samples import Sample
 from vesseltrace.evaluation.pixels import overlap_scores
 from vesseltrace.eye.frame import Frame, fov_diameter
 from vesseltrace.eye.segmentation import MASK_COVERAGE, Segmentation
-from vesseltrace.segmentation.network import Network, at_threshold
+from vesseltrace.segmentation.network import Blend, Network, at_threshold
 
 THRESHOLDS = np.round(np.arange(0.1, 0.71, 0.025), 3)
 # F1 is flat near its peak. Of the thresholds this close to it the lowest is taken, since it
 # keeps thin vessels connected; of the diameters twice this close, the cheapest.
 F1_TOLERANCE = 0.001
-SHARES = (0.0, 0.15, 0.3, 0.5, 0.7, 0.85, 1.0)  # of the coarse network in the blend
+# The coarse network's shares and offsets in the blend. Only kinds gain from the largest shares.
+TRIALS = (
+    (0.0, 0.0),
+    *product((0.15, 0.3, 0.5), (-0.5, -1.0, -1.5)),
+    *product((0.7, 0.85, 1.0), (0.0,)),
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,7 @@ def operating_point(
 
 
 def blend_scores(network: Network, validation: Mapping[str, Sequence[Sample]]) -> pd.DataFrame:
-    """Each data set's mean F1 and A/V accuracy, with each of SHARES for the coarse network.
+    """Each data set's mean F1 and A/V accuracy, for each share and offset of the coarse network.
 
     The accuracy is the networks' own, before any tracing, on the labels' centrelines.
     """
@@ -93,18 +99,28 @@ def blend_scores(network: Network, validation: Mapping[str, Sequence[Sample]]) -
             views, truth = network.look(photograph, fov), load_label(sample) & fov
             kinds = read_artery_vein(sample.artery_vein) if sample.artery_vein else None
             lines = None if kinds is None else kind_centrelines(kinds, views.frame)
-            for share in SHARES:
-                found = views.blend(share, share)
+            for share, offset in TRIALS:
+                found = views.blended(Blend(share, offset, share))
                 f1 = overlap_scores(found.vessels, truth)["f1"]
                 accuracy = np.nan if lines is None else kind_accuracy(found, lines)
-                rows.append({"images": name, "share": share, "f1": f1, "av_accuracy": accuracy})
-    return pd.DataFrame(rows).groupby(["images", "share"], sort=False, as_index=False).mean()
+                rows.append((name, share, offset, f1, accuracy))
+    scores = pd.DataFrame(rows, columns=["images", "share", "offset", "f1", "av_accuracy"])
+    return scores.groupby(["images", "share", "offset"], sort=False, as_index=False).mean()
 
 
-def best_share(scores: pd.DataFrame, column: str, default: float) -> float:
-    """The share that falls least short of any data set's best: it must suit every camera."""
-    table = scores.pivot(index="share", columns="images", values=column).dropna(axis=1)
-    return default if table.empty else float((table.max() - table).max(axis=1).idxmin())
+def best_blend(scores: pd.DataFrame) -> Blend:
+    """The best means over data sets, by `blend_scores`.
+
+    No data set's F1 may fall below the fine network's own: labellers differ in how wide they
+    draw, and one that gains much must not outvote the others.
+    """
+    f1, accuracy = (
+        scores.pivot(index=["share", "offset"], columns="images", values=column).dropna(axis=1)
+        for column in ("f1", "av_accuracy")
+    )
+    share, offset = f1[(f1 >= f1.loc[(0, 0)]).all(axis=1)].mean(axis=1).idxmax()
+    kind_share = 1.0 if accuracy.empty else accuracy.mean(axis=1).idxmax()[0]
+    return Blend(float(share), float(offset), float(kind_share))
 
 
 def kind_centrelines(artery_vein: Array, frame: Frame) -> Array:

@@ -38,11 +38,19 @@ Flips = Sequence[tuple[int, ...]]
 
 
 @dataclass(frozen=True)
+class Blend:
+    """The coarse network's shares in the mean of the two networks' log-odds."""
+
+    vessel_share: float = 0.0
+    vessel_offset: float = 0.0  # added to its log-odds first, since it draws vessels wider
+    kind_share: float = 1.0
+
+
+@dataclass(frozen=True)
 class CoarseView:
     calibre: float  # the `vessel_calibre` that the photograph is resampled to
     views: int
-    vessel_share: float = 0.0  # see `TwoViews.blend`
-    kind_share: float = 1.0
+    blend: Blend = Blend()
 
 
 @dataclass(frozen=True)
@@ -70,10 +78,10 @@ class TwoViews:
     fine: Array
     coarse: Array
 
-    def blend(self, vessel_share: float, kind_share: float) -> Segmentation:
-        """The shares are the coarse network's, in the mean of the two networks' log-odds."""
-        shares = np.array([vessel_share, kind_share, kind_share], np.float32)[:, None, None]
-        vessel, artery, vein = self.fine + shares * (self.coarse - self.fine)
+    def blended(self, blend: Blend) -> Segmentation:
+        shares = np.array([blend.vessel_share, blend.kind_share, blend.kind_share], np.float32)
+        vessel, artery, vein = self.fine + shares[:, None, None] * (self.coarse - self.fine)
+        vessel += blend.vessel_share * blend.vessel_offset
         kinds = np.dstack([sigmoid(artery), sigmoid(vein)])
         return replace(at_threshold(vessel, self.threshold, self.frame, self.fov), kinds=kinds)
 
@@ -107,8 +115,7 @@ class Network:
 
     def segment(self, photograph: Photograph, fov: Mask) -> Segmentation:
         if self.model.coarse:
-            coarse = self.model.coarse
-            return self.look(photograph, fov).blend(coarse.vessel_share, coarse.kind_share)
+            return self.look(photograph, fov).blended(self.model.coarse.blend)
         frame = Frame.around(fov, self.model.diameters)
         vessel, artery, vein = self.logits(photograph, fov, frame)
         kinds = np.dstack([sigmoid(artery), sigmoid(vein)]) if self.model.classifies else None

@@ -9,7 +9,7 @@ from vesseltrace.files import digest
 from vesseltrace.learning.network import lessons
 from vesseltrace.learning.network.packing import with_coarse, with_settings
 from vesseltrace.learning.network.recipe import Recipe
-from vesseltrace.learning.operating_point import best_share, blend_scores, working_range
+from vesseltrace.learning.operating_point import best_blend, blend_scores, working_range
 from vesseltrace.reporting.tables import Table
 from vesseltrace.segmentation.network import COARSE, FINE, CoarseView, Network, NetworkModel
 
@@ -90,16 +90,12 @@ def blend(
         Table.missing(title, reason, trained_on).write(csv, md)
         return
     scores = blend_scores(network, _grouped(validation, groups))
-    view = replace(
-        view,
-        vessel_share=best_share(scores, "f1", view.vessel_share),
-        kind_share=best_share(scores, "av_accuracy", view.kind_share),
-    )
-    settings = replace(network.model, coarse=view, trained_on=trained_on)
+    chosen = best_blend(scores)
+    settings = replace(network.model, coarse=replace(view, blend=chosen), trained_on=trained_on)
     out.write_bytes(with_settings(network.onnx, settings))
     caption = (
-        "Validation scores before tracing. "
-        f"Chosen: {view.vessel_share} for vessels, and {view.kind_share} for their kinds."
+        f"Validation scores before tracing. Chosen: {chosen.vessel_share} for vessels, at an "
+        f"offset of {chosen.vessel_offset}, and {chosen.kind_share} for their kinds."
     )
     Table(title, caption, scores, trained_on).write(csv, md)
 
