@@ -8,7 +8,7 @@ import pandas as pd
 from vesseltrace.reporting.tables import Table
 
 TIMINGS = ["features", "inference", "learner", "segmenters", "tracing", "analysis", "commands"]
-OTHERS = ["fields", "agreement", "pvbm", "landmarks", "limits", "flags", "projection"]
+OTHERS = ["review", "fields", "agreement", "pvbm", "landmarks", "limits", "flags", "projection"]
 OTHERS += ["stability", "stability_regions", "standard_errors"]  # these share their analyses
 
 parser = argparse.ArgumentParser(description=__doc__)

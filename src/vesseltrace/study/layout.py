@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from vesseltrace.errors import InputError
 from vesseltrace.export.keeping import KEPT
@@ -28,6 +28,12 @@ def run_lock(study: Path) -> Iterator[None]:
         raise InputError(f"{study}: another run is using this folder") from None
     with held:
         yield
+
+
+def corrections_lock(study: Path) -> BaseFileLock:
+    """Held to change corrections. It is no eye's lock, so a click never waits for a run."""
+    (study / WORK).mkdir(exist_ok=True)
+    return FileLock(study / WORK / "corrections.lock")
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from vesseltrace.eye.state import Eye
 from vesseltrace.eye.state_file import STATE_FILE, read_eye
 from vesseltrace.study.dropping import drop_eye
 from vesseltrace.study.history import Entry, History, corrected_eyes, read_history, write_history
-from vesseltrace.study.layout import run_lock, workspace
+from vesseltrace.study.layout import corrections_lock, run_lock
 from vesseltrace.study.manifest import read_manifest
 from vesseltrace.study.pool import run_tasks
 from vesseltrace.study.records import Record, read_record, read_records
@@ -90,7 +90,7 @@ class Study:
         if strays := [c for c in corrections if not isinstance(c, Edit | Verdict)]:
             raise InputError(f"{strays[0]!r} is not a correction")
         folder, result = self._find(name)[0], None
-        with workspace(self.path, folder):
+        with corrections_lock(self.path):
             record, history = self._find(folder)[1], read_history(self.path, folder)
             if edits := [edit for edit in corrections if isinstance(edit, Edit)]:
                 result = corrected(self._eye(folder, record, history), edits)
@@ -102,7 +102,7 @@ class Study:
     def undo(self, name: Name, update: bool = True, only: Entry | None = None) -> None:
         """Take back an eye's latest correction. With `only`, refuse if that is not the latest."""
         folder = self._find(name)[0]
-        with workspace(self.path, folder):
+        with corrections_lock(self.path):
             history = read_history(self.path, folder)
             if not history.entries:
                 raise InputError(f"{name}: has no correction to undo")
@@ -146,7 +146,8 @@ class Study:
             folders = [self._find(name)[0] for name in names]
             claim_folder(self.path)
             for folder in dict.fromkeys(folders):
-                drop_eye(self.path, folder)
+                with corrections_lock(self.path):
+                    drop_eye(self.path, folder)
             self.update()
 
     def _eye(self, folder: str, record: Record, history: History) -> Eye:

@@ -50,16 +50,19 @@ def write_tables(study: Path) -> dict[str, str]:
     """Returns each folder's status."""
     with naming_errors(study), workspace(study, None) as staged:
         summary, tally, statuses = read_summary(study), Tally(), {}
+        regional: list[tuple[str, str, Path]] = []
         store_added_columns(summary.added, study)
 
         def cells() -> Iterator[dict[str, object]]:
             for row in summary:
                 tally.add(row)
                 statuses[row.folder] = row.status
+                if table := eye_table(study, row, "regions"):
+                    regional.append((row.image, row.folder, table))
                 yield summary.cells(row)
 
         write_csv(summary.columns, cells(), staged / SUMMARY)
-        write_lines(_region_lines(summary), staged / REGIONS)
+        write_lines(_region_lines(regional), staged / REGIONS)
         listing = current_listing(study)
         listing.save()
         write_page(listing.rows(), staged / PAGE)
@@ -76,14 +79,13 @@ def eye_table(study: Path, row: EyeRow, name: str) -> Path | None:
     return path if row.measurements and path.is_file() else None
 
 
-def _region_lines(summary: Summary) -> Iterator[str]:
+def _region_lines(tables: list[tuple[str, str, Path]]) -> Iterator[str]:
     """Every eye's long table, one below the other. It is copied by lines, as it has millions."""
     yield from csv_lines([("image", "folder", *table_columns("regions", scaled=True))])
-    for row in summary:
-        if table := eye_table(summary.study, row, "regions"):
-            (name,) = (line.removesuffix(LINE_END) for line in csv_lines([(row.image, row.folder)]))
-            lines = table.read_text(encoding="utf-8-sig", errors="replace").splitlines()[1:]
-            yield "".join(f"{name},{line}{LINE_END}" for line in lines)
+    for image, folder, table in tables:
+        (name,) = (line.removesuffix(LINE_END) for line in csv_lines([(image, folder)]))
+        lines = table.read_text(encoding="utf-8-sig", errors="replace").splitlines()[1:]
+        yield "".join(f"{name},{line}{LINE_END}" for line in lines)
 
 
 def replace_views(staged: Path, study: Path, before: Manifest, after: Manifest) -> None:

@@ -22,7 +22,7 @@ from vesseltrace.eye.state import Eye, Origin, Prediction
 from vesseltrace.eye.state_file import STATE_FILE, read_eye, write_eye
 from vesseltrace.files import checksum, digest, naming_errors
 from vesseltrace.stored import NewerFormat
-from vesseltrace.study.history import read_history
+from vesseltrace.study.history import History, read_history
 from vesseltrace.study.layout import workspace
 from vesseltrace.study.records import Failure, Record, read_record, stamp, write_record
 from vesseltrace.study.result_files import install
@@ -98,6 +98,7 @@ class _Work:
         self.eye: Eye | None = None
         self.analysis: Analysis | None = None
         self.has_prediction = False
+        self.history: History | None = None
 
     def compute(self) -> bool:
         """Whether there is a new result, which may be that the picture is refused."""
@@ -229,7 +230,9 @@ class _Work:
         )
 
     def _edits(self, origin: Origin) -> tuple[Edit, ...]:
-        return read_history(self.task.folder.parent, self.task.folder.name).edits(origin.pixels)
+        """Read once, since a person may be correcting the eye meanwhile."""
+        self.history = self.history or read_history(self.task.folder.parent, self.task.folder.name)
+        return self.history.edits(origin.pixels)
 
     def _own_preview(self) -> Path | None:
         """What to draw on, unless the photograph itself is at hand, which is then read."""
