@@ -51,6 +51,7 @@ class Routes:
 
     def application(self) -> Flask:
         app = Flask(__name__, static_folder=None)
+        app.json.sort_keys = False  # type: ignore[attr-defined]
         app.get("/")(self.page)
         app.get("/listing")(self.changes)
         app.get(f"/{SUMMARY}")(self.summary)
@@ -78,7 +79,6 @@ class Routes:
             "name": self.study.path.name,
             "revision": revision,
             "gone": gone,
-            "behind": self.upkeep.is_behind,
             "problem": self.upkeep.problem,
         }
         text = f'{{"state":{json.dumps(state)},"rows":[{",".join(rows)}]}}'

@@ -110,7 +110,7 @@ function draw() {
   $("#notice").textContent = notice || (drawn === "missing" ? lacking : "");
   const isLayered = ["traced", "picture"].includes(drawn);
   const isComing = settings.served && !state.detail && layer !== "none"; // so the shade doesn't blink
-  $("#stage").classList.toggle("layered", isLayered || isComing);
+  $("#stage").classList.toggle("shaded", (isLayered || isComing) && !view.redFree);
   drawMarks(view.zones);
   if (!isComing) drawLegend(isLayered ? layer : "none", drawn === "picture", view.zones);
   emit("controls");

@@ -35,8 +35,8 @@ settings.headlines.forEach((headline, place) => {
 let ordered = []; // every eye
 let shown = []; // those that pass the filter
 
-/** Without case or accents, however these were encoded. */
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+/** Without case or accents, however these were encoded, and with one kind of slash. */
+const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replaceAll("\\", "/").toLowerCase();
 
 function searchable(eye) {
   eye.searchable ??= folded([eye.image, eye.status, eye.review, eye.reason, ...Object.values(eye.own)].join(" "));
@@ -55,14 +55,15 @@ function sort() {
 }
 
 function passes() {
-  const words = folded($("#filter").value).replaceAll("\\", "/").split(/\s+/).filter(Boolean);
+  const words = folded($("#filter").value).split(/\s+/).filter(Boolean);
   const inSubset = SUBSETS[$("#subset").value];
-  return (eye) => inSubset(eye) && words.every((word) => searchable(eye).replaceAll("\\", "/").includes(word));
+  return (eye) => inSubset(eye) && words.every((word) => searchable(eye).includes(word));
 }
 
-/** The eye in view stays in view, if the filter allows. */
-function arrange() {
-  shown = ordered.filter(passes());
+/** The eye in view stays in view, if the filter allows. `kept` passes any filter. */
+function arrange(kept) {
+  const isWanted = passes();
+  shown = ordered.filter((eye) => eye === kept || isWanted(eye));
   if (shown.length && !shown.includes(state.eye)) select(shown.find(needsReview) ?? shown[0]);
   else draw(true);
 }
@@ -160,6 +161,6 @@ on("study", ({ membersChanged }) => {
   if (!membersChanged) return draw(false);
   sort();
   select(state.eyes.get(address.get("eye")));
-  arrange();
+  arrange(state.eye);
   emit("controls");
 });

@@ -33,6 +33,7 @@ function take(eye, detail) {
   takeRow(detail.row);
   if (eye === state.eye) {
     state.detail = { photograph: state.detail?.pixels === detail.pixels ? state.detail.photograph : undefined, ...detail };
+    warn("#unopened", "");
     emit("detail");
   }
   emit("study", { membersChanged: false });
@@ -44,7 +45,7 @@ async function load(asked) {
     const detail = await asked.detail;
     if (number === latestRequest) take(asked.eye, detail);
   } catch (error) {
-    if (asked.eye === state.eye) warn("#failure", `${asked.eye.image} could not be opened: ${error.message}`);
+    if (asked.eye === state.eye) warn("#unopened", `This eye could not be opened: ${error.message}`);
   }
   if (asked.eye !== state.eye || !state.detail || state.detail.photograph) return;
   const photograph = await (asked.photograph ?? (state.detail.hasPhotograph ? askPhotograph(asked.eye) : null));
@@ -59,6 +60,7 @@ function open() {
   const { eye } = state;
   const asked = ahead?.eye === eye && ahead;
   justDecided = ahead = null;
+  warn("#unopened", "");
   if (asked) load(asked);
   else setTimeout(() => eye === state.eye && load(request(eye)), SETTLE_MS);
 }
