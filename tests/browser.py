@@ -30,7 +30,7 @@ QUIET_FIREFOX = {
     "services.settings.server": "data:,#remote-settings-dummy/v1",
 }
 LAPTOP = {"width": 1366, "height": 700}
-PATIENCE = 120  # seconds, for a busy machine
+PATIENCE = 60  # seconds, for a busy machine
 KEYS = {"Enter": "\ue006", "Shift": "\ue008", "Escape": "\ue00c"} | {
     f"Arrow{name}": chr(0xE012 + place)
     for place, name in enumerate(("Left", "Up", "Right", "Down"))

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from vesseltrace.measures.declared import NOT_MEASURED
 
-# In `not_measured`, the columns that come before each reason.
-GAP_COLUMNS = re.compile(r"(?:^|; )((?:[a-z0-9_]+, )*[a-z0-9_]+): ")
+COLUMN = r"(?:eye|[a-z]+_\w+)"
+GAP_COLUMNS = re.compile(rf"(?:^|; )({COLUMN}(?:, {COLUMN})*): ")  # before each reason for a gap
 GAPS_NAMED = 3
 
 
