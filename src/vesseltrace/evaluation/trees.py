@@ -1,5 +1,6 @@
 """Scoring traced trees against reference trees."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,8 @@ from scipy.spatial import KDTree
 
 from vesseltrace.arrays import Array, Mask
 from vesseltrace.evaluation.results import TreeCounts
-from vesseltrace.eye.forest import Tracing
+from vesseltrace.eye.forest import Segment, Tracing
+from vesseltrace.eye.kinds import Kind
 from vesseltrace.eye.landmarks import Disc
 from vesseltrace.tracing.skeleton import thin
 
@@ -44,44 +46,64 @@ class TreeScore:
 def score_trees(
     tracing: Tracing, vessels: Mask, reference: Array, artery_vein: Array, scale: float
 ) -> TreeScore:
-    """Trees are matched one to one. Unassigned is wrong.
+    """Score along the reference's centrelines, wherever a vessel was found within TOLERANCE.
 
-    A traced segment counts if most of it lies on reference trees, and is right if its tree is
-    matched with the one that it overlaps most.
+    Parameters
+    ----------
+    tracing : Tracing
+    vessels : (H, W) Mask
+        The vessels that were found.
+    reference : (H, W) Array
+        The true trees' numbers. They are matched one to one with those traced; unassigned is wrong.
+    artery_vein : (H, W, 2) Array
+        The true kinds.
+    scale : float
+        Pixels to one of DRIVE's.
     """
-    centreline = np.argwhere(thin(reference > 0))
+    centreline, segments = np.argwhere(thin(reference > 0)), tracing.forest.segments
     nearest, covered = _nearest(vessels, centreline, TOLERANCE * scale)
     points = centreline[covered]
-    true, found = reference[tuple(points.T)], tracing.trees[nearest]
-    last_tree = max((segment.tree for segment in tracing.forest.segments), default=0)
-    overlap = np.zeros((int(reference.max()) + 1, last_tree + 1))
-    np.add.at(overlap, (true, found), 1)
-    match = np.full(last_tree + 1, -1)
-    rows, columns = linear_sum_assignment(overlap[:, 1:], maximize=True)
-    match[columns + 1] = rows
-    right = match[found] == true
+    true_trees, found_trees = reference[tuple(points.T)], tracing.trees[nearest]
+    last_tree = max((segment.tree for segment in segments), default=0)
+    match = _match(true_trees, found_trees, int(reference.max()), last_tree)
+    in_right_tree = match[found_trees] == true_trees
     right_kind = None
     if tracing.kinds is not None:
-        right_kind = int((tracing.kinds[nearest] == artery_vein[tuple(points.T)] @ [1, 2]).sum())
+        true_codes = artery_vein[tuple(points.T)] @ [kind.code for kind in Kind]
+        right_kind = int((tracing.kinds[nearest] == true_codes).sum())
 
-    segments = tracing.forest.segments
-    along = np.concatenate([np.zeros((0, 2)), *(segment.points for segment in segments)])
-    along = np.rint(along).astype(int).clip(0, np.array(reference.shape) - 1)
-    owner = np.repeat(np.arange(len(segments)), [len(segment.points) for segment in segments])
-    nearest, on_reference = _nearest(reference > 0, along, TOLERANCE * scale)
-    votes = np.zeros((len(segments), len(overlap)))
-    np.add.at(votes, (owner[on_reference], reference[nearest]), 1)
-    counted = 2 * votes.sum(axis=1) > np.bincount(owner, minlength=len(segments))
-    agrees = votes.argmax(axis=1) == match[[segment.tree for segment in segments]]
+    lies_on = majority_labels(segments, reference, TOLERANCE * scale)
+    agrees = lies_on == match[[segment.tree for segment in segments]]
     counts = TreeCounts(
-        len(centreline),
-        len(points),
-        int(right.sum()),
-        right_kind,
-        int(counted.sum()),
-        int((counted & agrees).sum()),
+        centreline=len(centreline),
+        covered=len(points),
+        right_tree=int(in_right_tree.sum()),
+        right_kind=right_kind,
+        segments=int((lies_on > 0).sum()),
+        right_segments=int((agrees & (lies_on > 0)).sum()),
     )
-    return TreeScore(counts, points[right], points[~right])
+    return TreeScore(counts, points[in_right_tree], points[~in_right_tree])
+
+
+def majority_labels(segments: Sequence[Segment], labels: Array, limit: float) -> Array:
+    """The label that each segment follows most; 0 unless most of it is within `limit` of any."""
+    points = np.concatenate([np.zeros((0, 2)), *(segment.points for segment in segments)])
+    points = np.rint(points).astype(int).clip(0, np.array(labels.shape) - 1)
+    lengths = np.array([len(segment.points) for segment in segments], int)
+    nearest, labelled = _nearest(labels > 0, points, limit)
+    votes = np.zeros((len(segments), int(labels.max()) + 1))
+    np.add.at(votes, (np.repeat(np.arange(len(segments)), lengths)[labelled], labels[nearest]), 1)
+    return np.where(2 * votes.sum(axis=1) > lengths, votes.argmax(axis=1), 0)
+
+
+def _match(true: Array, found: Array, last_true: int, last_found: int) -> Array:
+    """For each found tree, the true one that it stands for, or -1; by the most points shared."""
+    shared = np.zeros((last_true + 1, last_found + 1))
+    np.add.at(shared, (true, found), 1)
+    match = np.full(last_found + 1, -1)
+    rows, columns = linear_sum_assignment(shared[:, 1:], maximize=True)
+    match[columns + 1] = rows
+    return match
 
 
 def _nearest(mask: Mask, points: Array, limit: float) -> tuple[tuple[Array, ...], Mask]:

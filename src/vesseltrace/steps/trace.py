@@ -15,9 +15,9 @@ from vesseltrace.eye.state import Facts
 from vesseltrace.landmarks.locate import locate_by_rule
 from vesseltrace.steps.segment import segmented
 from vesseltrace.tracing.layered_tracer import Options
+from vesseltrace.tracing.maps import DRIVE_DISC_RADIUS
 from vesseltrace.tracing.tracers import LayeredTracer, PottsTracer, Tracer, trace
 
-DRIVE_DISC_RADIUS = 41.5
 PAPER_TRACERS: dict[str, Tracer] = {
     "paper": PottsTracer(),
     "paper, no restart": PottsTracer(restart=False),
@@ -26,6 +26,7 @@ LAYERED_TRACERS: dict[str, Tracer] = {
     "layered": LayeredTracer(),
     "layered, no bridges": LayeredTracer(Options(bridges=False)),
     "layered, kinds first": LayeredTracer(Options(joint_kinds=False)),
+    "layered, no neighbours": LayeredTracer(Options(neighbours=False)),
     "layered, no shared segments": LayeredTracer(Options(shared_segments=False)),
 }
 

@@ -1,49 +1,61 @@
 """Finding trees for the vessels that reach no root.
 
-Once its kind is known, such a vessel can look further for its parent than a loose end could.
+Once its kind is known, such an orphan can look further for its parent than a loose end could.
 """
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from vesseltrace.arrays import Array
 from vesseltrace.eye.branches import Branch, Branches
 from vesseltrace.eye.forest import Forest
-from vesseltrace.tracing.bridging import bridge_costs
+from vesseltrace.eye.kinds import Kind
+from vesseltrace.tracing.bridging import bridge_costs, cheapest_of_each
+from vesseltrace.tracing.maps import Maps
 from vesseltrace.tracing.skeleton import DIRECTION_SPAN, unit
 
-# Lengths are pixels at DRIVE's scale.
+# At DRIVE's scale.
 MAX_GAP = 40.0  # a longer straight line would be invented vessel
-MAX_COST = 200.0
+MAX_COST = 250.0
 
 
-def with_orphans_adopted(forest: Forest, probability: Array, scale: float) -> Forest:
+def with_orphans_adopted(forest: Forest, maps: Maps) -> Forest:
     """Each hangs from the vessel of its kind that is cheapest to reach, or starts from the disc."""
-    branches, disc = Branches(forest), forest.disc
-    orphans = [root for root in branches.roots if not root.tree]
-    for orphan in sorted(orphans, key=lambda root: float(disc.distance(root.points[0]))):
-        tip = orphan.points[0]
-        kin = [branch for branch in branches if branch.tree and branch.kind == orphan.kind]
-        points = np.concatenate([np.zeros((0, 2), int), *(branch.points for branch in kin)])
-        near = np.flatnonzero(np.hypot(*(points - tip).T) <= MAX_GAP * scale)
-        rim = (disc.y, disc.x) + disc.radius * unit((tip - (disc.y, disc.x))[None])
-        targets = np.concatenate([points[near], rim])
-        costs = _costs(orphan, targets, probability, scale)
-        best = int(costs.argmin())
-        if costs[best] > MAX_COST:
+    branches = Branches(forest)
+    everything = list(branches)
+    last_tree = max((branch.tree for branch in everything), default=0)
+    for kind in Kind:
+        orphans = [root for root in branches.roots if not root.tree and root.kind == kind]
+        kin = [branch for branch in everything if branch.tree and branch.kind == kind]
+        if not orphans:
             continue
-        if best == len(near):
-            branches.start_tree(orphan)
-        else:
-            sizes = np.array([len(branch.points) for branch in kin])
-            owner = int(np.searchsorted(sizes.cumsum(), near[best], side="right"))
-            branches.attach(orphan, kin[owner], int(near[best] - sizes[:owner].sum()))
-            branches.heal(kin[owner])
+        points = np.concatenate([np.zeros((0, 2), int), *(branch.points for branch in kin)])
+        starts = np.cumsum([0, *(len(branch.points) for branch in kin)])
+        # From the last point backwards, since attaching cuts a parent short.
+        for target, orphan in sorted(_targets(orphans, points, maps), reverse=True):
+            if target >= len(points):
+                last_tree += 1
+                branches.set_tree(orphans[orphan], last_tree)
+            else:
+                parent = int(np.searchsorted(starts, target, side="right")) - 1
+                branches.attach(orphans[orphan], kin[parent], target - int(starts[parent]))
+                branches.heal(kin[parent])
     return branches.forest()
 
 
-def _costs(orphan: Branch, targets: Array, probability: Array, scale: float) -> Array:
-    tip, ahead = orphan.points[0], orphan.points[: round(DIRECTION_SPAN * scale) + 2][-1]
-    targets = targets.clip(0, np.array(probability.shape) - 1)
-    turns = np.arccos((unit(targets - tip) @ unit((tip - ahead)[None])[0]).clip(-1, 1))
-    costs = bridge_costs(np.broadcast_to(tip, targets.shape), targets, turns, probability) / scale
-    return np.where(np.hypot(*(targets - tip).T) <= MAX_GAP * scale, costs, np.inf)
+def _targets(orphans: list[Branch], points: Array, maps: Maps) -> list[tuple[int, int]]:
+    """An index into `points`, or past them for the disc's rim, with the orphan's own index."""
+    span, centre = round(DIRECTION_SPAN * maps.scale) + 1, (maps.disc.y, maps.disc.x)
+    tips = np.array([orphan.points[0] for orphan in orphans])
+    headings = unit(tips - [orphan.points[: span + 1][-1] for orphan in orphans])
+    rim = (centre + maps.disc.radius * unit(tips - centre)).clip(0, np.array(maps.fov.shape) - 1)
+    targets = np.concatenate([points, rim])
+    near = KDTree(tips).sparse_distance_matrix(
+        KDTree(targets, balanced_tree=False), MAX_GAP * maps.scale, output_type="ndarray"
+    )
+    orphan, target = near["i"], near["j"]
+    cosines = np.einsum("ij,ij->i", unit(targets[target] - tips[orphan]), headings[orphan])
+    turns = np.arccos(cosines.clip(-1, 1))
+    costs = bridge_costs(tips[orphan], targets[target], turns, maps.probability) / maps.scale
+    chosen = cheapest_of_each(orphan, costs, MAX_COST)
+    return list(zip(target[chosen].tolist(), orphan[chosen].tolist(), strict=True))

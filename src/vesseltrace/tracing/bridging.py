@@ -14,9 +14,9 @@ RIDGE_BLUR, RIDGE_CONTRAST = 1.5, 1.1  # a ridge stands this far above its blurr
 PINHOLE = 6
 
 MIN_LOOSE_PATH = 4  # points; a shorter path has no heading
-MAX_GAP = 30.0
+MAX_GAP = 25.0
 MAX_TURN = np.radians(50)
-MAX_COST = 75.0
+MAX_COST = 25.0  # see `make bench ARGS=kinds`
 PIXEL_COST = 0.5  # of a pixel of sure vessel, to which a fainter one adds its surprise
 LEAST_PROBABILITY = 0.01  # bounds the surprise
 TURN_COST = 2.0  # per squared radian, as a share of the straight bridge's cost
@@ -45,9 +45,7 @@ def bridge_gaps(skeleton: Mask, probability: Array, scale: float) -> Mask:
     costs = bridge_costs(tips[tip], targets, turns, probability) / scale
     costs *= np.where(is_loose[tuple(targets.T)], LOOSE_END_DISCOUNT, 1)
 
-    order = np.flatnonzero(costs <= MAX_COST)
-    order = order[np.argsort(costs[order], kind="stable")]
-    cheapest = order[np.sort(np.unique(tip[order], return_index=True)[1])]
+    cheapest = cheapest_of_each(tip, costs, MAX_COST)
     bridged, used = skeleton.astype(np.uint8), set()
     for start, stop in np.stack([tips[tip[cheapest]], targets[cheapest]], axis=1).tolist():
         if tuple(start) not in used:
@@ -62,8 +60,9 @@ def _ahead(tips: Array, headings: Array, points: Array, reach: float) -> tuple[A
         KDTree(points, balanced_tree=False), reach, output_type="ndarray"
     )
     near = near[near["v"] >= 2]  # a closer point touches the tip already
-    tip, targets = near["i"], points[near["j"]]
-    cosines = np.einsum("ij,ij->i", targets - tips[tip], headings[tip]) / near["v"]
+    tip, targets = near["i"], points.take(near["j"], axis=0)
+    ways = targets - tips.take(tip, axis=0)
+    cosines = np.einsum("ij,ij->i", ways, headings.take(tip, axis=0)) / near["v"]
     ahead = cosines > np.cos(MAX_TURN)
     return tip[ahead], targets[ahead], np.arccos(np.minimum(cosines[ahead], 1))
 
@@ -74,3 +73,10 @@ def bridge_costs(starts: Array, stops: Array, turns: Array, probability: Array) 
     surprise = -np.log(probability[samples[..., 0], samples[..., 1]] + LEAST_PROBABILITY)
     straight = np.hypot(*(stops - starts).T) * (PIXEL_COST + surprise.mean(axis=1))
     return np.asarray(straight * (1 + TURN_COST * turns**2))
+
+
+def cheapest_of_each(owners: Array, costs: Array, limit: float) -> Array:
+    """The index of each owner's least cost, if that is within `limit`; the cheapest come first."""
+    order = np.flatnonzero(costs <= limit)
+    order = order[np.argsort(costs[order], kind="stable")]
+    return np.asarray(order[np.sort(np.unique(owners[order], return_index=True)[1])])

@@ -1,18 +1,21 @@
-"""What the layered tracer knows of each segment's end, and of each two ends that meet.
+"""What the layered tracer knows of each segment's ends, and of segments that meet or lie abreast.
 
-No cue changes under mirroring or turning, lengths are in the eye's own scale, and none tells an
-artery from a vein: that is the `lean` alone.
+No cue depends on which way up the picture is, and lengths are in the eye's own scale. Only the
+`lean` tells arteries from veins. Each cue is shifted and scaled to lie within about -2 and 2; the
+fitted weights absorb those numbers, so a change to any of them needs a new fit.
 """
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.special import expit
 
 from vesseltrace.arrays import Array, Mask
-from vesseltrace.eye.landmarks import Disc
-from vesseltrace.eye.segmentation import KIND_STEP, UNDECIDED, Segmentation
 from vesseltrace.tracing.junctions import Junctions
+from vesseltrace.tracing.maps import Maps
+from vesseltrace.tracing.neighbours import Sightings, sightings
+from vesseltrace.tracing.pixel_paths import at_far_end
 from vesseltrace.tracing.skeleton import SkeletonGraph, unit
 
 # Lengths are pixels at DRIVE's scale.
@@ -22,40 +25,42 @@ TRUNK_QUANTILE = 0.9  # widths count against the eye's own trunks, since masks a
 RIM_REACH = 6.0  # a vessel may come into the picture this close to its rim
 STATED_ODDS = 4.75  # of at most 5; resampling takes a little from a thin vessel's label
 STATED_SHARE = 0.6  # of a segment's points; its ends lie in other vessels
+ABREAST_CUES = ("bulk", "length", "faintness", "distance")  # of each of two neighbours
+
+Columns = dict[str, Array]
 
 
 @dataclass(frozen=True, eq=False)
 class Cues:
     junctions: Junctions
     ends: Array  # (2S, cues)
+    end_names: list[str]
     pairs: Array  # (P, cues), for `junctions.pairs`
+    abreast: Array  # (R, 2) a segment, and one that it sees to its side
+    neighbours: Array  # (R, cues), for `abreast`
     lean: Array  # (S,) the maps' mean log-odds of artery against vein
     stated: Array  # (S,) 1 or -1 where a person has labelled it artery or vein, or else 0
     solid: Mask  # (S,) whether a segment lies mostly inside the mask
     distances: Array  # (2S,) from the disc's centre
 
 
-def kind_odds(found: Segmentation, points: Array) -> tuple[Array, Array]:
-    """At each point, the log-odds of artery against vein, and those of both being there."""
-    assert found.kind_levels is not None
-    levels = found.kind_levels[points[:, 0], points[:, 1]]
-    artery, vein = (levels.T.astype(float) - UNDECIDED) * KIND_STEP
-    return (artery - vein) / 2, np.minimum(artery, vein)
-
-
-def gather_cues(graph: SkeletonGraph, found: Segmentation, disc: Disc) -> Cues:
-    paths, junctions = graph.paths, Junctions(graph.meetings)
-    vessel = paths.along(found.probability)
-    lean, _ = kind_odds(found, paths.points)
-    shape = _shape_cues(graph, found, vessel)
+def gather_cues(graph: SkeletonGraph, maps: Maps) -> Cues:
+    paths, junctions, seen = graph.paths, Junctions(graph.meetings), sightings(graph)
+    vessel = paths.along(maps.probability)
+    lean, both = maps.kind_odds(paths.points)
+    shape = _shape(graph, maps, vessel)
+    ends = shape | _place(graph, maps) | _company(graph, junctions, shape["bulk"], both)
     return Cues(
         junctions,
-        np.column_stack([shape, *_place_cues(graph, junctions, shape, found, disc)]),
-        _pair_cues(graph, junctions, shape),
-        paths.mean(lean * vessel) / np.maximum(paths.mean(vessel), 0.5),
-        _stated(graph, lean),
-        paths.mean(vessel > 0.5) > 0.5,
-        disc.distance(paths.tips),
+        ends=_table(ends),
+        end_names=list(ends),
+        pairs=_table(_meeting(graph, junctions, shape)),
+        abreast=paths.owners[np.column_stack([seen.viewers, seen.seen])],
+        neighbours=_table(_abreast(graph, seen, ends)),
+        lean=paths.mean(lean * vessel) / np.maximum(paths.mean(vessel), 0.5),
+        stated=_stated(graph, lean),
+        solid=paths.mean(vessel > 0.5) > 0.5,
+        distances=maps.disc.distance(paths.tips),
     )
 
 
@@ -65,84 +70,107 @@ def _stated(graph: SkeletonGraph, lean: Array) -> Array:
     return np.asarray(np.sign(share) * (np.abs(share) >= STATED_SHARE))
 
 
-def _shape_cues(graph: SkeletonGraph, found: Segmentation, vessel: Array) -> Array:
-    """(2S, cues) of the vessel at each end. The first is its width."""
+def _shape(graph: SkeletonGraph, maps: Maps, vessel: Array) -> Columns:
+    """The vessel at each end."""
     paths, clear = graph.paths, graph.clear_of_junction
-    bulk = paths.along(cv2.GaussianBlur(found.probability, (0, 0), BULK_BLUR * graph.scale))
+    bulk = paths.along(cv2.GaussianBlur(maps.probability, (0, 0), BULK_BLUR * graph.scale))
 
-    def width_near_end(widths: Array) -> Array:
-        near = paths.mean_between(widths, clear, clear + LONG_SPAN * graph.scale)
-        return np.asarray(near / (np.quantile(widths, TRUNK_QUANTILE) + 1e-6))
+    def against_trunks(widths: Array) -> Array:
+        near_end = paths.mean_between(widths, clear, clear + LONG_SPAN * graph.scale)
+        return np.asarray(near_end / (np.quantile(widths, TRUNK_QUANTILE) + 1e-6))
 
-    return np.column_stack(
-        [
-            3 * np.minimum(width_near_end(bulk), 1.5) - 1.5,
-            2 * np.log(width_near_end(paths.along(graph.radius))) + 1,
-            np.log(paths.end_lengths / graph.scale / LONG_SPAN),
-            3 * np.repeat(paths.mean(np.maximum(1 - 2 * vessel, 0)), 2),  # faintness
-            2 * paths.mean_between(1 - vessel, 0, SHORT_SPAN * graph.scale),
-            graph.degree[np.arange(len(clear)) ^ 1] == 1,  # a leaf
-        ]
-    )
+    return {
+        "bulk": 3 * np.minimum(against_trunks(bulk), 1.5) - 1.5,
+        "radius": 2 * np.log(against_trunks(paths.along(graph.radius))) + 1,
+        "length": np.log(paths.end_lengths / graph.scale / LONG_SPAN),
+        "faintness": 3 * np.repeat(paths.mean(np.maximum(1 - 2 * vessel, 0)), 2),
+        "faintness of the tip": 2 * paths.mean_between(1 - vessel, 0, SHORT_SPAN * graph.scale),
+        "leaf": at_far_end(graph.degree) == 1,
+    }
 
 
-def _place_cues(
-    graph: SkeletonGraph, junctions: Junctions, shape: Array, found: Segmentation, disc: Disc
-) -> list[Array]:
-    """Each (2S,): where an end lies in the eye, and among its neighbours."""
-    paths, far = graph.paths, np.arange(len(shape)) ^ 1
-    distance = disc.distance(paths.tips)
-    outward = unit(paths.tips - (disc.y, disc.x))
-    ahead = paths.tips + RIM_REACH * graph.scale * graph.inward()
-    rows, columns = np.rint(ahead).astype(int).T + 1
-    fov = np.pad(found.working_fov, 1)
-    width, widest_other = shape[:, 0], np.full(len(shape), -2.0)
-    np.maximum.at(widest_other, junctions.pairs[:, 0], width[junctions.pairs[:, 1]])
-    both = kind_odds(found, paths.points)[1]
-    return [
-        (distance[far] - distance) / paths.end_lengths,  # how directly it leads from the disc
-        np.tanh((distance[far] - distance) / disc.radius),
-        -np.einsum("ij,ij->i", graph.inward(), outward),
-        np.log(distance / disc.radius).clip(-1, 3) - 1,
-        2 * np.exp(-np.maximum(distance - disc.radius, 0) / (SHORT_SPAN * graph.scale)),
-        ~fov[rows.clip(0, fov.shape[0] - 1), columns.clip(0, fov.shape[1] - 1)],
-        width[far] - width,
-        widest_other,
-        widest_other[far],
-        np.repeat(paths.mean(1 / (1 + np.exp(-both))), 2) * 3,
-        graph.degree == 1,
-        graph.degree == 2,
-        graph.degree > 3,
-        graph.degree[far] == 2,
-    ]
+def _place(graph: SkeletonGraph, maps: Maps) -> Columns:
+    """Where each end lies in the eye."""
+    tips, disc, inward = graph.paths.tips, maps.disc, graph.inward()
+    distance = disc.distance(tips)
+    gain, beyond_rim = at_far_end(distance) - distance, np.maximum(distance - disc.radius, 0)
+    ahead = np.rint(tips + RIM_REACH * graph.scale * inward).astype(int)
+    in_frame = ahead.clip(0, np.array(maps.fov.shape) - 1)
+    return {
+        "leads outwards": gain / graph.paths.end_lengths,
+        "way gained": np.tanh(gain / disc.radius),
+        "starts outwards": -_dot(inward, unit(tips - (disc.y, disc.x))),
+        "distance": np.log(np.maximum(distance, 1) / disc.radius).clip(-1, 3) - 1,
+        "at the disc": 2 * np.exp(-beyond_rim / (SHORT_SPAN * graph.scale)),
+        "at the picture's rim": ~maps.fov[tuple(in_frame.T)] | (ahead != in_frame).any(axis=1),
+    }
 
 
-def _pair_cues(graph: SkeletonGraph, junctions: Junctions, shape: Array) -> Array:
+def _company(graph: SkeletonGraph, junctions: Junctions, bulk: Array, both: Array) -> Columns:
+    """What each end meets."""
+    widest_other = np.full(len(bulk), -2.0)
+    np.maximum.at(widest_other, junctions.pairs[:, 0], bulk[junctions.pairs[:, 1]])
+    return {
+        "widening": at_far_end(bulk) - bulk,
+        "widest met": widest_other,
+        "widest met at the far end": at_far_end(widest_other),
+        "overlap": 3 * np.repeat(graph.paths.mean(expit(both)), 2),
+        "terminal": graph.degree == 1,
+        "no fork": graph.degree == 2,
+        "crossing": graph.degree > 3,
+        "no fork at the far end": at_far_end(graph.degree) == 2,
+    }
+
+
+def _meeting(graph: SkeletonGraph, junctions: Junctions, shape: Columns) -> Columns:
+    """For each pair, the way from its first end into its second."""
     first, second = junctions.pairs.T
     short, long = graph.inward(SHORT_SPAN), graph.inward(LONG_SPAN)
     clear = graph.paths.points[graph.paths.inside(graph.clear_of_junction + graph.scale)]
     chord = (clear[second] - clear[first]) / graph.scale
-
-    def angle(one: Array, other: Array) -> Array:
-        return np.asarray(np.arccos(np.einsum("ij,ij->i", one, other).clip(-1, 1)))
-
-    turn = angle(long[first], -long[second])
-    least_turn = np.full(len(shape), np.pi)
+    widening = shape["bulk"][second] - shape["bulk"][first]
+    turn = _angle(long[first], -long[second])
+    least_turn = np.full(len(graph.junction), np.pi)
     np.minimum.at(least_turn, first, turn)
-    return np.column_stack(
-        [
-            shape[first],
-            shape[second],
-            2 * (shape[second, 0] - shape[first, 0]),
-            2 * np.abs(shape[second, 0] - shape[first, 0]),
-            2 * (turn - 1),
-            2 * (angle(short[first], -short[second]) - 1),
-            2 * angle(short[first], unit(chord)) - 1,
-            2 * angle(-short[second], unit(chord)) - 1,
-            np.log1p(np.hypot(*chord.T)) - 2,
-            turn - least_turn[first],
-            turn - least_turn[second],
-            graph.degree[first] == 2,
-            graph.degree[first] > 3,
-        ]
-    )
+    return {
+        **{f"first's {name}": values[first] for name, values in shape.items()},
+        **{f"second's {name}": values[second] for name, values in shape.items()},
+        "widening": 2 * widening,
+        "mismatch": 2 * np.abs(widening),
+        "turn": 2 * (turn - 1),
+        "close turn": 2 * (_angle(short[first], -short[second]) - 1),
+        "turn into the junction": 2 * _angle(short[first], unit(chord)) - 1,
+        "turn out of it": 2 * _angle(-short[second], unit(chord)) - 1,
+        "way across it": np.log1p(np.hypot(*chord.T)) - 2,
+        "first has a straighter way": turn - least_turn[first],
+        "second has a straighter way": turn - least_turn[second],
+        "no fork": graph.degree[first] == 2,
+        "crossing": graph.degree[first] > 3,
+    }
+
+
+def _abreast(graph: SkeletonGraph, seen: Sightings, ends: Columns) -> Columns:
+    paths = graph.paths
+    viewer, other = paths.owners[seen.viewers], paths.owners[seen.seen]
+    apart = np.hypot(*(paths.points[seen.viewers] - paths.points[seen.seen]).T) / graph.scale
+    meets = graph.junction.reshape(-1, 2)
+    middle = {name: (ends[name][::2] + ends[name][1::2]) / 2 for name in ABREAST_CUES}
+    return {
+        "apart": np.log1p(apart) - 3,
+        "alignment": 3 * seen.alignment - 2,
+        "they meet": (meets[viewer, :, None] == meets[other, None, :]).any(axis=(1, 2)),
+        **{f"viewer's {name}": values[viewer] for name, values in middle.items()},
+        **{f"other's {name}": values[other] for name, values in middle.items()},
+    }
+
+
+def _table(columns: Columns) -> Array:
+    return np.column_stack(list(columns.values()))
+
+
+def _dot(one: Array, other: Array) -> Array:
+    return np.asarray(np.einsum("ij,ij->i", one, other))
+
+
+def _angle(one: Array, other: Array) -> Array:
+    return np.asarray(np.arccos(_dot(one, other).clip(-1, 1)))

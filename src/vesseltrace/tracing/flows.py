@@ -11,6 +11,7 @@ import numpy as np
 from vesseltrace.arrays import Array
 from vesseltrace.jit import compiled
 from vesseltrace.tracing.junctions import Junctions
+from vesseltrace.tracing.pixel_paths import at_far_end
 from vesseltrace.tracing.wirings import FROM_FAR_END, Flow
 
 MAX_SWEEPS = 12  # loops need not converge
@@ -21,7 +22,7 @@ DECIDING_ROUNDS, DECIDING_SWEEPS = 6, 2
 
 def from_far_end(states: Array) -> Array:
     """(2S, 3, 3): for each end, the table of its segment's other end, turned to its own view."""
-    return np.asarray(states[np.arange(len(states)) ^ 1][:, FROM_FAR_END[:, None], FROM_FAR_END])
+    return np.asarray(at_far_end(states)[:, FROM_FAR_END[:, None], FROM_FAR_END])
 
 
 class FlowBeliefs:

@@ -24,30 +24,45 @@ class Layer:
     widths: Array  # (N,)
     pieces: Array  # ends, nearest the disc first
     feeders: Array  # (2S,) the end that feeds each end, or NO_FEEDER
-    rooted: Mask  # (2S,) the ends at the disc's rim
-    wanted: Mask  # (S,) other pieces are kept only on the way to these
     confidence: Array  # (S,)
 
 
-def grow(graph: SkeletonGraph, layers: list[Layer]) -> tuple[Segment, ...]:
-    """Trees are numbered from 1. Vessels that reach no root keep their branching, in tree 0."""
+def grow(
+    graph: SkeletonGraph, layers: list[Layer], rooted: Mask, wanted: Mask
+) -> tuple[Segment, ...]:
+    """Trees are numbered from 1. Vessels that reach no root keep their branching, in tree 0.
+
+    `rooted` is (2S,): the ends at the disc's rim. A piece that is not `wanted`, of (S,), is kept
+    only on the way to one that is.
+    """
     segments: list[Segment] = []
     trees, inward = 0, graph.inward()
     for layer in layers:
-        children = _children(layer)
+        children, corners = _children(layer, wanted), _corners(graph, layer, inward)
         for top in children[NO_FEEDER]:
-            trees += int(layer.rooted[top])
-            tree = trees if layer.rooted[top] else 0
+            trees += int(rooted[top])
+            tree = trees if rooted[top] else 0
             stack: list[tuple[int, int | None]] = [(top, None)]
             while stack:
                 piece, parent = stack.pop()
-                run = _unbranched_run(piece, children, graph, inward)
+                run = [piece]
+                while len(children[run[-1]]) == 1 and not corners[children[run[-1]][0]]:
+                    run += children[run[-1]]
                 stack.extend((child, len(segments)) for child in children[run[-1]])
-                segments.append(_segment(graph, layer, run, tree, parent, segments))
+                points, widths, confidence = _joined(
+                    np.array(run),
+                    NO_FEEDER if parent is None else int(layer.feeders[piece]),
+                    graph.paths.starts,
+                    graph.paths.lengths,
+                    layer.points,
+                    layer.widths,
+                    layer.confidence,
+                )
+                segments.append(Segment(points, widths, tree, parent, layer.kind, confidence))
     return tuple(segments)
 
 
-def _children(layer: Layer) -> dict[int, list[int]]:
+def _children(layer: Layer, wanted: Mask) -> dict[int, list[int]]:
     """For each piece, and for NO_FEEDER, the pieces that it feeds and that lead to a wanted one."""
     feeders = layer.feeders.tolist()
     parents = {
@@ -56,7 +71,7 @@ def _children(layer: Layer) -> dict[int, list[int]]:
     }
     children: dict[int, list[int]] = defaultdict(list)
     reached_from: dict[int, int] = {}
-    for start in layer.pieces[layer.wanted[layer.pieces // 2]].tolist():
+    for start in layer.pieces[wanted[layer.pieces // 2]].tolist():
         piece = start
         while piece != NO_FEEDER and piece not in reached_from:
             reached_from[piece] = start
@@ -67,47 +82,43 @@ def _children(layer: Layer) -> dict[int, list[int]]:
     return children
 
 
-def _unbranched_run(
-    piece: int, children: dict[int, list[int]], graph: SkeletonGraph, inward: Array
-) -> list[int]:
-    """A corner at a junction ends a run: it is the tracer's doing, and is no tortuosity."""
-    run = [piece]
-    while len(children[run[-1]]) == 1:
-        (child,) = children[run[-1]]
-        if graph.degree[child] > 2 and -inward[run[-1] ^ 1] @ inward[child] < np.cos(MAX_TURN):
-            break
-        run.append(child)
-    return run
+def _corners(graph: SkeletonGraph, layer: Layer, inward: Array) -> list[bool]:
+    """For each end, whether it turns sharply off its feeder at a junction.
 
-
-def _segment(
-    graph: SkeletonGraph,
-    layer: Layer,
-    run: list[int],
-    tree: int,
-    parent: int | None,
-    segments: list[Segment],
-) -> Segment:
-    indices = np.concatenate([graph.paths.indices_from(piece) for piece in run])
-    points, widths = layer.points[indices], layer.widths[indices]
-    if parent is not None:
-        points = np.concatenate([segments[parent].points[-1:], points])
-        widths = np.concatenate([widths[:1], widths])
-    members = np.array(run) // 2
-    lengths = graph.paths.lengths[members]
-    confidence = float(layer.confidence[members] @ lengths / lengths.sum())
-    return Segment(*_connected(points, widths), tree, parent, layer.kind, confidence)
+    A segment ends there: such a corner is the tracer's doing, and is no tortuosity.
+    """
+    straightness = -np.einsum("ij,ij->i", inward, inward[layer.feeders])
+    return ((graph.degree > 2) & (straightness < np.cos(MAX_TURN))).tolist()
 
 
 @compiled
-def _connected(points: Array, widths: Array) -> tuple[Array, Array]:
-    """One pixel path without repeats, with straight lines across the junctions."""
-    path, along = [(points[0, 0], points[0, 1])], [widths[0]]
-    for i in range(1, len(points)):
-        row, column = points[i - 1, 0], points[i - 1, 1]
-        down, right = points[i, 0] - row, points[i, 1] - column
-        steps = max(abs(down), abs(right))
-        for step in range(1, steps + 1):
-            path.append((row + round(down * step / steps), column + round(right * step / steps)))
-            along.append(widths[i] if step == steps else min(widths[i - 1], widths[i]))
-    return np.array(path), np.array(along)
+def _joined(
+    run: Array,
+    feeder: int,
+    starts: Array,
+    lengths: Array,
+    points: Array,
+    widths: Array,
+    confidence: Array,
+) -> tuple[Array, Array, float]:
+    """One pixel path from the feeder's tip through the pieces, straight across the junctions.
+
+    Returns its points, its widths, and the pieces' mean confidence by length.
+    """
+
+    def inside(end: int, steps: int) -> int:
+        segment = end // 2
+        return starts[segment] + (lengths[segment] - 1 - steps if end % 2 else steps)
+
+    first = inside(run[0] if feeder == NO_FEEDER else feeder, 0)
+    path, along = [(points[first, 0], points[first, 1])], [widths[inside(run[0], 0)]]
+    for piece in run:
+        for index in [inside(piece, steps) for steps in range(lengths[piece // 2])]:
+            row, column = path[-1]
+            down, right = points[index, 0] - row, points[index, 1] - column
+            gap = max(abs(down), abs(right))
+            for step in range(1, gap + 1):
+                path.append((row + round(down * step / gap), column + round(right * step / gap)))
+                along.append(widths[index])
+    weights = lengths[run // 2]
+    return np.array(path), np.array(along), (confidence[run // 2] * weights).sum() / weights.sum()

@@ -11,15 +11,13 @@ from scipy.special import expit, logit
 from vesseltrace.arrays import Array, Mask
 from vesseltrace.eye.forest import Forest
 from vesseltrace.eye.kinds import Kind
-from vesseltrace.eye.landmarks import Disc
-from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.tracing.adoption import with_orphans_adopted
 from vesseltrace.tracing.cues import Cues, gather_cues
-from vesseltrace.tracing.flows import FlowBeliefs
 from vesseltrace.tracing.fused import side_by_side
 from vesseltrace.tracing.growing import Layer, grow
 from vesseltrace.tracing.layered_graph import layered_graph
-from vesseltrace.tracing.scoring import IMPOSSIBLE, Scores, TracerWeights, score
+from vesseltrace.tracing.maps import Maps
+from vesseltrace.tracing.scoring import IMPOSSIBLE, Scores, TracerWeights, beliefs_of, score
 from vesseltrace.tracing.skeleton import SkeletonGraph
 from vesseltrace.tracing.wirings import Flow
 
@@ -27,8 +25,11 @@ from vesseltrace.tracing.wirings import Flow
 ROOT_REACH = 6.0  # beyond the disc's rim
 MIN_LEAF, SOLID_SHARE = 4.0, 0.7  # an end branch with less of both inside the mask is noise
 
-OVERRULING = 20.0  # on the maps' evidence, to leave the shapes no say in the kinds
-CONFIDENCE_SLOPE = 0.5
+MAX_EVIDENCE = 30.0  # in log-odds; well short of what a person's label counts for
+# Beliefs count the evidence in loops twice, and so are too sure. `make bench ARGS=kinds` chooses
+# this factor on their log-odds, and `Options.trust`.
+CONFIDENCE_SLOPE = 0.65
+SUREST = 1e-4  # a belief nearer to 0 or 1 is no surer: some labels and masks are plain wrong
 
 
 @dataclass(frozen=True)
@@ -37,50 +38,44 @@ class Options:
 
     bridges: bool = True
     joint_kinds: bool = True  # or else each segment takes the maps' kind, and trees follow
+    neighbours: bool = True
     shared_segments: bool = True
-    trust: float = 0.5  # in the maps' kinds, as a factor on their fitted weight
+    trust: float = 0.7  # in the maps' kinds, as a factor on their fitted weight
 
 
-def trace_layers(
-    found: Segmentation, disc: Disc, weights: TracerWeights, options: Options
-) -> Forest:
-    """`disc` and the forest are in the working frame."""
-    graph = layered_graph(found, disc, options.bridges)
+def trace_layers(maps: Maps, weights: TracerWeights, options: Options) -> Forest:
+    """Draw the graph, decide where each kind flows through it, and grow the forest from that."""
+    graph = layered_graph(maps, options.bridges)
     if not len(graph.paths):
-        return Forest(disc, ())
-    cues = gather_cues(graph, found, disc)
+        return Forest(maps.disc, ())
+    cues = gather_cues(graph, maps)
     scores = score(cues, weights)
-    patterns = cues.junctions.pattern_weights(scores.events)
-    states = _state_scores(cues, scores, options)
-    beliefs = FlowBeliefs(cues.junctions, patterns, states, cues.distances)
+    beliefs = beliefs_of(cues, scores, _state_scores(cues, scores, options))
     confidences = _confidences(beliefs.states()[::2])
     flows = beliefs.decide()
 
-    courses = side_by_side(graph, found, (flows[::2] != Flow.ABSENT).all(axis=1))
+    courses = side_by_side(graph, maps, fused=(flows[::2] != Flow.ABSENT).all(axis=1))
     outwards = np.argsort(cues.distances, kind="stable")
-    rooted = cues.distances <= disc.radius + ROOT_REACH * graph.scale
-    wanted = _seen(graph, found)
     layers = [
         Layer(
             kind,
             *courses[kind],
             pieces=outwards[flows[outwards, kind.layer] == Flow.LEAVES],
             feeders=cues.junctions.feeders(scores.events, flows[:, kind.layer]),
-            rooted=rooted,
-            wanted=wanted,
             confidence=confidences[kind],
         )
         for kind in Kind
     ]
-    forest = Forest(disc, grow(graph, layers))
-    return (
-        with_orphans_adopted(forest, found.probability, graph.scale) if options.bridges else forest
-    )
+    rooted = cues.distances <= maps.disc.radius + ROOT_REACH * maps.scale
+    forest = Forest(maps.disc, grow(graph, layers, rooted, _seen(graph, maps)))
+    return with_orphans_adopted(forest, maps) if options.bridges else forest
 
 
 def _state_scores(cues: Cues, scores: Scores, options: Options) -> Array:
-    trust = options.trust if options.joint_kinds else OVERRULING
-    states = scores.states_given((trust * scores.evidence).clip(IMPOSSIBLE, -IMPOSSIBLE))
+    evidence = options.trust * (scores.evidence if options.neighbours else scores.own_evidence)
+    if not options.joint_kinds:
+        evidence = MAX_EVIDENCE * np.sign(cues.lean) * cues.solid
+    states = scores.states_given(evidence.clip(-MAX_EVIDENCE, MAX_EVIDENCE))
     # A label says which kind is there. The other may still pass beneath it.
     stated = np.repeat(cues.stated, 2)
     states[stated > 0, Flow.ABSENT, :] += IMPOSSIBLE
@@ -98,14 +93,14 @@ def _confidences(states: Array) -> dict[Kind, Array]:
         Kind.VEIN: states[:, :, Flow.ARRIVES :].sum(axis=(1, 2)),
     }
     return {
-        kind: expit(CONFIDENCE_SLOPE * logit((share / vessel).clip(1e-6, 1 - 1e-6)))
+        kind: expit(CONFIDENCE_SLOPE * logit((share / vessel).clip(SUREST, 1 - SUREST)))
         for kind, share in present.items()
     }
 
 
-def _seen(graph: SkeletonGraph, found: Segmentation) -> Mask:
+def _seen(graph: SkeletonGraph, maps: Maps) -> Mask:
     """(S,) the segments that the mask bears out. Others serve only as bridges."""
-    share = graph.paths.mean(graph.paths.along(found.probability) > 0.5)
+    share = graph.paths.mean(graph.paths.along(maps.probability) > 0.5)
     return np.asarray(
         (share >= SOLID_SHARE) | (share * graph.paths.lengths >= MIN_LEAF * graph.scale)
     )

@@ -10,6 +10,7 @@ from vesseltrace.eye.forest import Forest, Segment
 from vesseltrace.eye.kinds import BOTH_KINDS, Kind
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.jit import compiled
+from vesseltrace.tracing.maps import eye_scale
 
 # Lengths are pixels at DRIVE's scale.
 REACH = 4.0  # beyond a centreline's half width, pixels that still belong to it
@@ -32,26 +33,26 @@ def paint(forest: Forest, segmentation: Segmentation) -> tuple[Array, Array | No
 
     `forest` is in the working frame. It decides every pixel that it reaches, whatever the maps say.
     """
-    frame = segmentation.frame
+    frame, scale = segmentation.frame, eye_scale(segmentation.frame, forest.disc)
     fringe = (segmentation.probability > FRINGE_PROBABILITY).view(np.uint8)
     pixels = np.flatnonzero(cv2.dilate(fringe, np.ones((3, 3), np.uint8)).view(bool))
 
     def nearest(segments: list[Segment]) -> _Nearest:
-        return _nearest(segments, frame.shape, pixels, REACH * frame.scale)
+        return _nearest(segments, frame.shape, pixels, REACH * scale)
 
     def to_photograph(values: Array) -> Array:
         image = np.zeros(frame.shape, values.dtype)
-        image.flat[pixels] = values
+        image.put(pixels, values)
         full = frame.to_photograph(image, cv2.INTER_NEAREST_EXACT)
         return cv2.copyTo(full, segmentation.vessels.view(np.uint8))
 
     if segmentation.kinds is None or not any(segment.kind for segment in forest.segments):
         return to_photograph(nearest(list(forest.segments)).tree), None
     artery, vein = (nearest([s for s in forest.segments if s.kind == kind]) for kind in Kind)
-    said = segmentation.kinds.reshape(-1, 2)[pixels]
+    said = segmentation.kinds.reshape(-1, 2).take(pixels, axis=0)
     lean = np.zeros(frame.shape, np.float32)
-    lean.flat[pixels] = said[:, Kind.ARTERY.layer] - said[:, Kind.VEIN.layer]
-    lean = cv2.GaussianBlur(lean, (0, 0), UNTRACED_BLUR * frame.scale).flat[pixels]
+    lean.put(pixels, said[:, Kind.ARTERY.layer] - said[:, Kind.VEIN.layer])
+    lean = cv2.GaussianBlur(lean, (0, 0), UNTRACED_BLUR * scale).take(pixels)
 
     is_artery = np.where(artery.outside == vein.outside, lean > 0, artery.outside < vein.outside)
     codes = np.where(is_artery, Kind.ARTERY.code, Kind.VEIN.code).astype(np.uint8)
@@ -64,23 +65,33 @@ def _nearest(
     segments: list[Segment], shape: tuple[int, int], pixels: Array, reach: float
 ) -> _Nearest:
     trees, outside = np.zeros(shape, np.uint16), np.full(shape, np.inf, np.float32)
-    for segment in segments:
-        points = np.ascontiguousarray(segment.points, np.int64)
-        _stamp(points, segment.widths.astype(np.float32), segment.tree, reach, trees, outside)
-    return _Nearest(trees.flat[pixels], outside.flat[pixels])
+    if segments:
+        points = np.concatenate([segment.points for segment in segments]).astype(np.int64)
+        widths = np.concatenate([segment.widths for segment in segments]).astype(np.float32)
+        bounds = np.cumsum([0, *(len(segment.points) for segment in segments)])
+        numbers = np.array([segment.tree for segment in segments])
+        _stamp(points, widths, bounds, numbers, reach, trees, outside)
+    return _Nearest(trees.take(pixels), outside.take(pixels))
 
 
 @compiled
 def _stamp(
-    points: Array, widths: Array, tree: int, reach: float, trees: Array, outside: Array
+    points: Array,
+    widths: Array,
+    bounds: Array,
+    numbers: Array,
+    reach: float,
+    trees: Array,
+    outside: Array,
 ) -> None:
-    """Claim the pixels that are nearer to this vessel's edge than to any so far."""
-    widest = MAX_BULGE * np.median(widths)
-    for i in range(len(points)):
-        y, x, radius = points[i, 0], points[i, 1], min(widths[i], widest) / 2
-        span = int(radius + reach)
-        for row in range(max(y - span, 0), min(y + span + 1, trees.shape[0])):
-            for column in range(max(x - span, 0), min(x + span + 1, trees.shape[1])):
-                beyond = np.float32(np.sqrt((row - y) ** 2 + (column - x) ** 2) - radius)
-                if beyond <= reach and beyond < outside[row, column]:
-                    outside[row, column], trees[row, column] = beyond, tree
+    """Each point claims the pixels that are nearer to its vessel's edge than to any so far."""
+    for segment, tree in enumerate(numbers):
+        widest = MAX_BULGE * np.median(widths[bounds[segment] : bounds[segment + 1]])
+        for i in range(bounds[segment], bounds[segment + 1]):
+            y, x, radius = points[i, 0], points[i, 1], min(widths[i], widest) / 2
+            span = int(radius + reach)
+            for row in range(max(y - span, 0), min(y + span + 1, trees.shape[0])):
+                for column in range(max(x - span, 0), min(x + span + 1, trees.shape[1])):
+                    beyond = np.float32(np.sqrt((row - y) ** 2 + (column - x) ** 2) - radius)
+                    if beyond <= reach and beyond < outside[row, column]:
+                        outside[row, column], trees[row, column] = beyond, tree

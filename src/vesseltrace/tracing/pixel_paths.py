@@ -70,6 +70,11 @@ class Paths:
         return Paths(self.points[kept[self.owners]], self.lengths[kept])
 
 
+def at_far_end(values: Array) -> Array:
+    """(2S, ...) for each end, the value of its path's other end."""
+    return np.asarray(values[np.arange(len(values)) ^ 1])
+
+
 def pixel_paths(skeleton: Mask) -> Paths:
     """Each path includes both its ends; a closed loop starts where it ends."""
     padded = np.pad(skeleton, 1)

@@ -10,6 +10,7 @@ from vesseltrace.errors import Ungradable
 from vesseltrace.eye.forest import Forest, Segment
 from vesseltrace.eye.landmarks import Disc
 from vesseltrace.tracing.belief import label_from_roots
+from vesseltrace.tracing.pixel_paths import at_far_end
 from vesseltrace.tracing.skeleton import (
     SkeletonGraph,
     components,
@@ -21,7 +22,7 @@ from vesseltrace.tracing.skeleton import (
 
 ROOT_REACH = 4.0  # beyond the disc's rim, at DRIVE's scale
 MERGE = 1.5
-# Pairs of segments that meet, times roots: the size of the messages. A retina has under 200,000.
+# Segments and their pairs, times roots: the size of the beliefs. A retina has under 200,000.
 MAX_MESSAGES = 5_000_000
 MIN_COUNTED_ROOTS = 20  # the pairs themselves take about as much room as this many roots
 
@@ -54,16 +55,16 @@ def trace_potts(mask: Mask, disc: Disc, scale: float, restart: bool = True) -> F
 def _roots(graph: SkeletonGraph, disc: Disc) -> Array:
     """The terminal ends near the disc's rim that lead away from it."""
     beyond = disc.distance(graph.paths.tips) - disc.radius
-    nearer = beyond < beyond[np.arange(len(beyond)) ^ 1]
+    nearer = beyond < at_far_end(beyond)
     return np.flatnonzero((graph.degree == 1) & (beyond <= ROOT_REACH * graph.scale) & nearer)
 
 
 def _check_size(graph: SkeletonGraph, roots: int) -> None:
     """In a mesh, junctions merge into a few huge ones, whose pairs grow as their square."""
-    size = (graph.degree - 1).sum() // 2 * max(roots, MIN_COUNTED_ROOTS)
+    size = (len(graph.paths) + (graph.degree - 1).sum() // 2) * max(roots, MIN_COUNTED_ROOTS)
     if size > MAX_MESSAGES:
         raise Ungradable(
-            f"the vessel mask is a mesh, not a retina's vessels: its pairs of segments that meet, "
+            f"the vessel mask is a mesh, not a retina's vessels: its segments and their pairs, "
             f"times its roots, are {size:,}, and the limit is {MAX_MESSAGES:,}"
         )
 

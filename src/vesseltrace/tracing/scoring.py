@@ -1,9 +1,8 @@
-"""From cues to the scores of segments' states and junctions' events, by two small perceptrons."""
+"""From cues to the scores of segments' states and junctions' events, by small perceptrons."""
 
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +10,13 @@ import numpy as np
 from vesseltrace import stored
 from vesseltrace.arrays import Array
 from vesseltrace.tracing.cues import Cues
-from vesseltrace.tracing.flows import from_far_end
+from vesseltrace.tracing.flows import FlowBeliefs, from_far_end
 from vesseltrace.tracing.junctions import EventValues
 from vesseltrace.tracing.wirings import EndEvent, Flow
 
-SHIPPED = Path(str(files("vesseltrace") / "models" / "tracer.json"))
+SHIPPED = Path(__file__).parents[1] / "models" / "tracer.json"
 IMPOSSIBLE = -60.0  # a log-weight
+NEIGHBOUR_SHARE = 0.3  # a segment has many sightings, so each is scaled down
 
 
 class Output(IntEnum):
@@ -64,21 +64,32 @@ class Perceptron:
 class TracerWeights:
     ends: Perceptron
     pairs: Perceptron
+    neighbours: Perceptron
     trained_on: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
     states: Array  # (2S, 3, 3) from the vessels' shape alone
-    evidence: Array  # (2S,) the log-odds of artery that the maps add
+    own_evidence: Array  # (S,) the log-odds of artery that the maps add
+    neighbours_evidence: Array  # (S,) those from the maps' kinds of the vessels to its sides
     events: EventValues
 
+    @property
+    def evidence(self) -> Array:
+        return np.asarray(self.own_evidence + self.neighbours_evidence)
+
     def states_given(self, evidence: Array) -> Array:
-        return np.asarray(self.states + evidence[:, None, None] / 2 * ARTERY_SIGN)
+        return np.asarray(self.states + np.repeat(evidence, 2)[:, None, None] / 2 * ARTERY_SIGN)
 
 
 def affine(inputs: Array, matrix: Array) -> Array:
     return np.asarray(inputs @ matrix[:-1] + matrix[-1])
+
+
+def neighbours_leans(cues: Cues) -> Array:
+    """(R,) for each sighting, the kind of what is seen: above 0 for an artery."""
+    return np.asarray(NEIGHBOUR_SHARE * np.tanh(cues.lean / 2)[cues.abreast[:, 1]])
 
 
 def score(cues: Cues, weights: TracerWeights) -> Scores:
@@ -87,9 +98,18 @@ def score(cues: Cues, weights: TracerWeights) -> Scores:
     states += from_far_end(states)
     states[np.repeat(cues.solid, 2), Flow.ABSENT, Flow.ABSENT] = IMPOSSIBLE
     trust = np.exp(outputs[:, Output.TRUST].reshape(-1, 2).mean(axis=1))
+    sightings = weights.neighbours(cues.neighbours)[:, 0] * neighbours_leans(cues)
     return Scores(
-        states, np.repeat(trust * cues.lean, 2), EventValues(events, weights.pairs(cues.pairs))
+        states,
+        own_evidence=trust * cues.lean,
+        neighbours_evidence=np.bincount(cues.abreast[:, 0], sightings, len(cues.lean)),
+        events=EventValues(events, weights.pairs(cues.pairs)),
     )
+
+
+def beliefs_of(cues: Cues, scores: Scores, state_scores: Array) -> FlowBeliefs:
+    patterns = cues.junctions.pattern_weights(scores.events)
+    return FlowBeliefs(cues.junctions, patterns, state_scores, cues.distances)
 
 
 @cache

@@ -51,13 +51,13 @@ class SkeletonGraph:
         far = self.paths.inside(self.clear_of_junction + round(span * self.scale))
         return unit(self.paths.points[near] - self.paths.points[far])
 
-    def split(self, states: Array, shortest: float) -> "SkeletonGraph":
+    def split(self, states: Mask, shortest: float) -> "SkeletonGraph":
         """Cut the segments where their points' `states` change. Shorter runs are passed over."""
         owners = self.paths.owners
-        starts = np.flatnonzero(np.diff(states, prepend=-1) | np.diff(owners, prepend=-1))
+        starts = np.flatnonzero(np.diff(2 * owners + states, prepend=-1))
         stops = np.append(starts[1:], len(states))[: len(starts)]
         starts, stops = (bound[stops - starts >= max(shortest, 2)] for bound in (starts, stops))
-        changes = (np.diff(owners[starts]) == 0) & (np.diff(states[starts]) != 0)
+        changes = (np.diff(owners[starts]) == 0) & np.diff(states[starts])
         cuts = (stops[:-1] + starts[1:])[changes] // 2
 
         # Both pieces hold the point at a cut, and meet in a new junction there.

@@ -7,6 +7,7 @@ from vesseltrace.eye.forest import Forest
 from vesseltrace.eye.landmarks import Disc
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.tracing.layered_tracer import Options, trace_layers
+from vesseltrace.tracing.maps import Maps
 from vesseltrace.tracing.potts_tracer import trace_potts
 from vesseltrace.tracing.scoring import TracerWeights, shipped_weights
 
@@ -29,9 +30,9 @@ class LayeredTracer:
     weights: TracerWeights | None = None  # by default, the shipped ones
 
     def forest(self, found: Segmentation, disc: Disc) -> Forest:
-        if found.kinds is None:
-            raise ValueError("the layered tracer needs artery and vein probabilities")
-        return trace_layers(found, disc, self.weights or shipped_weights(), self.options)
+        maps = Maps.of(found, disc)
+        forest = trace_layers(maps, self.weights or shipped_weights(), self.options)
+        return maps.to_working(forest, disc)
 
 
 def trace(found: Segmentation, disc: Disc, tracer: Tracer | None = None) -> Forest:

@@ -1,0 +1,68 @@
+"""What the layered tracer sees of an eye, in the working frame."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import logit
+
+from vesseltrace.arrays import Array, Mask
+from vesseltrace.eye.forest import Forest
+from vesseltrace.eye.frame import Frame
+from vesseltrace.eye.landmarks import Disc
+from vesseltrace.eye.segmentation import KIND_LEVELS, Segmentation
+
+DRIVE_DISC_RADIUS = 41.5
+FIELD_RATIOS = (0.6, 2.5)  # of the disc's share of the FOV to DRIVE's: fields of 75 to 18 degrees
+SEEN_DISC = 0.5  # the confidence below which the disc's radius is a guess
+
+
+def eye_scale(frame: Frame, disc: Disc) -> float:
+    """Working pixels to one of DRIVE's, by the size of the eye rather than that of its picture."""
+    if disc.confidence < SEEN_DISC:
+        return frame.scale
+    return float(np.clip(disc.radius / DRIVE_DISC_RADIUS, *np.multiply(FIELD_RATIOS, frame.scale)))
+
+
+@dataclass(frozen=True, eq=False)
+class Maps:
+    """Mirrored where needed so that the disc lies in the left half.
+
+    Thinning and ties favour one side. This way a mirrored eye gives exactly the mirrored forest.
+    """
+
+    probability: Array  # (h, w)
+    kinds: Array  # (h, w, 2)
+    fov: Mask
+    disc: Disc
+    scale: float
+    mirrored: bool
+
+    @classmethod
+    def of(cls, found: Segmentation, disc: Disc) -> "Maps":
+        if found.kinds is None:
+            raise ValueError("the layered tracer needs artery and vein probabilities")
+        last_column = found.frame.shape[1] - 1
+        mirrored = disc.x > last_column / 2
+        columns = slice(None, None, -1 if mirrored else 1)
+        return cls(
+            np.ascontiguousarray(found.probability[:, columns]),
+            found.kinds[:, columns],
+            found.working_fov[:, columns],
+            replace(disc, x=last_column - disc.x) if mirrored else disc,
+            eye_scale(found.frame, disc),
+            mirrored,
+        )
+
+    def kind_odds(self, points: Array) -> tuple[Array, Array]:
+        """At each point, the log-odds of artery against vein, and those of both being there."""
+        kinds = self.kinds[points[:, 0], points[:, 1]].clip(*KIND_LEVELS[[0, -1]])
+        artery, vein = logit(kinds.T.astype(float))
+        return (artery - vein) / 2, np.minimum(artery, vein)
+
+    def to_working(self, forest: Forest, disc: Disc) -> Forest:
+        """Undo the mirroring. `disc` is the one that the maps were made with."""
+        if not self.mirrored:
+            return forest
+        corner = (0, self.probability.shape[1] - 1)
+        segments = (replace(s, points=corner + s.points * (1, -1)) for s in forest.segments)
+        return Forest(disc, tuple(segments))
