@@ -96,9 +96,11 @@ def test_the_gradient_equals_finite_differences():
         abreast=rng.integers(4, size=(6, 2)),
         neighbours=rng.normal(size=(6, 2)),
         lean=rng.normal(size=4),
-        stated=np.zeros(4),
+        contrast=np.zeros(0),
+        stated=np.zeros((4, 2), bool),
         solid=np.array([True, False, True, False]),
         distances=np.arange(8),
+        rooted=np.arange(8) == 0,
     )
     example = Example(cues, symmetric(rng), np.zeros((4, 2)))
     matrices = [rng.normal(0, 0.5, (3, columns)) for columns in (2, 7, 2, 4, 2, 1)]

@@ -179,9 +179,9 @@ def test_speckle_is_refused(tracer):
 
 def test_a_fine_mesh_is_refused_by_the_papers_tracer():
     mask = np.zeros(FOV.shape, bool)
-    mask[100:440, 130] = mask[100:440:12, 130:440] = True
+    mask[100:440, 130] = mask[100:440:12, 130:440] = mask[100:440:3, 122:130] = True
     for row in range(100, 440, 12):
-        mask[row : row + 9, 130:440:3] = True
+        mask[row : row + 9, 133:440:3] = True
     with pytest.raises(InputError, match="mesh"):
         trace(Segmentation.from_mask(mask, FOV), DISC)
 

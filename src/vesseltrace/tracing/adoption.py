@@ -48,7 +48,7 @@ def _targets(orphans: list[Branch], points: Array, maps: Maps) -> list[tuple[int
     span, centre = round(DIRECTION_SPAN * maps.scale) + 1, (maps.disc.y, maps.disc.x)
     tips = np.array([orphan.points[0] for orphan in orphans])
     headings = unit(tips - [orphan.points[: span + 1][-1] for orphan in orphans])
-    rim = (centre + maps.disc.radius * unit(tips - centre)).clip(0, np.array(maps.fov.shape) - 1)
+    rim = maps.pixels(centre + maps.disc.radius * unit(tips - centre))
     targets = np.concatenate([points, rim])
     near = KDTree(tips).sparse_distance_matrix(
         KDTree(targets, balanced_tree=False), MAX_GAP * maps.scale, output_type="ndarray"

@@ -22,6 +22,7 @@ from vesseltrace.tracing.skeleton import SkeletonGraph, unit
 SHORT_SPAN, LONG_SPAN = 6.0, 20.0  # over which an end's direction and width are taken
 BULK_BLUR = 2.0  # a blurred map tells thin vessels' widths apart, which a distance map can't
 TRUNK_QUANTILE = 0.9  # widths count against the eye's own trunks, since masks are drawn differently
+ROOT_REACH = 6.0  # beyond the disc's rim
 RIM_REACH = 6.0  # a vessel may come into the picture this close to its rim
 STATED_ODDS = 4.75  # of at most 5; resampling takes a little from a thin vessel's label
 STATED_SHARE = 0.6  # of a segment's points; its ends lie in other vessels
@@ -39,9 +40,11 @@ class Cues:
     abreast: Array  # (R, 2) a segment, and one that it sees to its side
     neighbours: Array  # (R, cues), for `abreast`
     lean: Array  # (S,) the maps' mean log-odds of artery against vein
-    stated: Array  # (S,) 1 or -1 where a person has labelled it artery or vein, or else 0
+    contrast: Array  # (N,) at each point, the lean of the half at `to_half` less the other half's
+    stated: Mask  # (S, 2) whether a person's labels put an artery there, and a vein
     solid: Mask  # (S,) whether a segment lies mostly inside the mask
     distances: Array  # (2S,) from the disc's centre
+    rooted: Mask  # (2S,) the ends at the disc's rim
 
 
 def gather_cues(graph: SkeletonGraph, maps: Maps) -> Cues:
@@ -49,7 +52,10 @@ def gather_cues(graph: SkeletonGraph, maps: Maps) -> Cues:
     vessel = paths.along(maps.probability)
     lean, both = maps.kind_odds(paths.points)
     shape = _shape(graph, maps, vessel)
-    ends = shape | _place(graph, maps) | _company(graph, junctions, shape["bulk"], both)
+    halves = [maps.kind_odds(paths.points + side * graph.to_half)[0] for side in (1, -1)]
+    ends = shape | _place(graph, maps) | _company(graph, junctions, shape["bulk"])
+    ends |= _doubling(graph, halves, both)
+    distances = maps.disc.distance(paths.tips)
     return Cues(
         junctions,
         ends=_table(ends),
@@ -58,16 +64,18 @@ def gather_cues(graph: SkeletonGraph, maps: Maps) -> Cues:
         abreast=paths.owners[np.column_stack([seen.viewers, seen.seen])],
         neighbours=_table(_abreast(graph, seen, ends)),
         lean=paths.mean(lean * vessel) / np.maximum(paths.mean(vessel), 0.5),
-        stated=_stated(graph, lean),
+        contrast=halves[0] - halves[1],
+        stated=np.any([_stated(graph, odds) for odds in (lean, *halves)], axis=0),
         solid=paths.mean(vessel > 0.5) > 0.5,
-        distances=maps.disc.distance(paths.tips),
+        distances=distances,
+        rooted=distances <= maps.disc.radius + ROOT_REACH * graph.scale,
     )
 
 
-def _stated(graph: SkeletonGraph, lean: Array) -> Array:
+def _stated(graph: SkeletonGraph, lean: Array) -> Mask:
     """A person's labels come as the surest values that a map can hold."""
-    share = graph.paths.mean(np.sign(lean) * (np.abs(lean) >= STATED_ODDS))
-    return np.asarray(np.sign(share) * (np.abs(share) >= STATED_SHARE))
+    shares = [graph.paths.mean(sign * lean >= STATED_ODDS) for sign in (1, -1)]
+    return np.column_stack(shares) >= STATED_SHARE
 
 
 def _shape(graph: SkeletonGraph, maps: Maps, vessel: Array) -> Columns:
@@ -95,7 +103,7 @@ def _place(graph: SkeletonGraph, maps: Maps) -> Columns:
     distance = disc.distance(tips)
     gain, beyond_rim = at_far_end(distance) - distance, np.maximum(distance - disc.radius, 0)
     ahead = np.rint(tips + RIM_REACH * graph.scale * inward).astype(int)
-    in_frame = ahead.clip(0, np.array(maps.fov.shape) - 1)
+    in_frame = maps.pixels(ahead)
     return {
         "leads outwards": gain / graph.paths.end_lengths,
         "way gained": np.tanh(gain / disc.radius),
@@ -106,7 +114,7 @@ def _place(graph: SkeletonGraph, maps: Maps) -> Columns:
     }
 
 
-def _company(graph: SkeletonGraph, junctions: Junctions, bulk: Array, both: Array) -> Columns:
+def _company(graph: SkeletonGraph, junctions: Junctions, bulk: Array) -> Columns:
     """What each end meets."""
     widest_other = np.full(len(bulk), -2.0)
     np.maximum.at(widest_other, junctions.pairs[:, 0], bulk[junctions.pairs[:, 1]])
@@ -114,11 +122,19 @@ def _company(graph: SkeletonGraph, junctions: Junctions, bulk: Array, both: Arra
         "widening": at_far_end(bulk) - bulk,
         "widest met": widest_other,
         "widest met at the far end": at_far_end(widest_other),
-        "overlap": 3 * np.repeat(graph.paths.mean(expit(both)), 2),
         "terminal": graph.degree == 1,
         "no fork": graph.degree == 2,
         "crossing": graph.degree > 3,
         "no fork at the far end": at_far_end(graph.degree) == 2,
+    }
+
+
+def _doubling(graph: SkeletonGraph, halves: list[Array], both: Array) -> Columns:
+    """Signs that a segment holds both kinds."""
+    one, other = (np.tanh(half / 2) for half in halves)
+    return {
+        "overlap": 3 * np.repeat(graph.paths.mean(expit(both)), 2),
+        "halves differ": 2 * np.repeat(np.abs(graph.paths.mean(one - other)), 2),
     }
 
 

@@ -22,7 +22,6 @@ from vesseltrace.tracing.skeleton import SkeletonGraph
 from vesseltrace.tracing.wirings import Flow
 
 # Lengths are pixels at DRIVE's scale.
-ROOT_REACH = 6.0  # beyond the disc's rim
 MIN_LEAF, SOLID_SHARE = 4.0, 0.7  # an end branch with less of both inside the mask is noise
 
 MAX_EVIDENCE = 30.0  # in log-odds; well short of what a person's label counts for
@@ -54,7 +53,8 @@ def trace_layers(maps: Maps, weights: TracerWeights, options: Options) -> Forest
     confidences = _confidences(beliefs.states()[::2])
     flows = beliefs.decide()
 
-    courses = side_by_side(graph, maps, fused=(flows[::2] != Flow.ABSENT).all(axis=1))
+    fused = (flows[::2] != Flow.ABSENT).all(axis=1)
+    courses = side_by_side(graph, maps, fused, cues.contrast)
     outwards = np.argsort(cues.distances, kind="stable")
     layers = [
         Layer(
@@ -66,8 +66,7 @@ def trace_layers(maps: Maps, weights: TracerWeights, options: Options) -> Forest
         )
         for kind in Kind
     ]
-    rooted = cues.distances <= maps.disc.radius + ROOT_REACH * maps.scale
-    forest = Forest(maps.disc, grow(graph, layers, rooted, _seen(graph, maps)))
+    forest = Forest(maps.disc, grow(graph, layers, cues.rooted, _seen(graph, maps)))
     return with_orphans_adopted(forest, maps) if options.bridges else forest
 
 
@@ -77,9 +76,9 @@ def _state_scores(cues: Cues, scores: Scores, options: Options) -> Array:
         evidence = MAX_EVIDENCE * np.sign(cues.lean) * cues.solid
     states = scores.states_given(evidence.clip(-MAX_EVIDENCE, MAX_EVIDENCE))
     # A label says which kind is there. The other may still pass beneath it.
-    stated = np.repeat(cues.stated, 2)
-    states[stated > 0, Flow.ABSENT, :] += IMPOSSIBLE
-    states[stated < 0, :, Flow.ABSENT] += IMPOSSIBLE
+    stated_artery, stated_vein = np.repeat(cues.stated, 2, axis=0).T
+    states[stated_artery, Flow.ABSENT, :] += IMPOSSIBLE
+    states[stated_vein, :, Flow.ABSENT] += IMPOSSIBLE
     if not options.shared_segments:
         states[:, Flow.ARRIVES :, Flow.ARRIVES :] = 2 * IMPOSSIBLE
     return states

@@ -53,10 +53,14 @@ class Maps:
             mirrored,
         )
 
+    def pixels(self, points: Array) -> Array:
+        """(n, 2) the nearest pixels."""
+        return np.asarray(np.rint(points).astype(int).clip(0, np.array(self.fov.shape) - 1))
+
     def kind_odds(self, points: Array) -> tuple[Array, Array]:
         """At each point, the log-odds of artery against vein, and those of both being there."""
-        kinds = self.kinds[points[:, 0], points[:, 1]].clip(*KIND_LEVELS[[0, -1]])
-        artery, vein = logit(kinds.T.astype(float))
+        rows, columns = self.pixels(points).T
+        artery, vein = logit(self.kinds[rows, columns].clip(*KIND_LEVELS[[0, -1]]).T)
         return (artery - vein) / 2, np.minimum(artery, vein)
 
     def to_working(self, forest: Forest, disc: Disc) -> Forest:

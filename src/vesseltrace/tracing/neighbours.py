@@ -6,12 +6,12 @@ import numpy as np
 
 from vesseltrace.arrays import Array
 from vesseltrace.jit import compiled
-from vesseltrace.tracing.skeleton import SkeletonGraph, unit
+from vesseltrace.tracing.skeleton import SkeletonGraph
 
 # Lengths are pixels at DRIVE's scale.
 SPACING = 8.0  # between the points that look
 SIGHT = 80.0
-TANGENT_SPAN = 4.0
+FIRST_STEP = 3  # in working pixels: clear of the viewer's own path
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,24 +24,18 @@ class Sightings:
 
 
 def sightings(graph: SkeletonGraph) -> Sightings:
-    paths, span = graph.paths, max(1, round(TANGENT_SPAN * graph.scale))
-    index, first = np.arange(len(paths.points)), paths.starts[paths.owners]
-    last = first + paths.lengths[paths.owners] - 1
-    tangents = unit(
-        paths.points[np.minimum(index + span, last)] - paths.points[np.maximum(index - span, first)]
-    )
-    from_middle = index - (first + last) // 2
+    paths, normals = graph.paths, graph.normals
+    index = np.arange(len(paths.points))
+    from_middle = index - (paths.starts + (paths.lengths - 1) // 2)[paths.owners]
     viewers = np.flatnonzero(from_middle % max(1, round(SPACING * graph.scale)) == 0)
-    sideways = tangents[viewers, ::-1] * (1, -1)
+    sideways = normals[viewers]
     viewers, sideways = np.tile(viewers, 2), np.concatenate([sideways, -sideways])
     picture = np.full(graph.radius.shape, -1, np.int32)
     picture[tuple(paths.points.T)] = index
     seen = _look(picture, paths.points[viewers], sideways, int(SIGHT * graph.scale))
     other = (seen >= 0) & (paths.owners[seen] != paths.owners[viewers])
     viewers, seen = viewers[other], seen[other]
-    return Sightings(
-        viewers, seen, np.abs(np.einsum("ij,ij->i", tangents[viewers], tangents[seen]))
-    )
+    return Sightings(viewers, seen, np.abs(np.einsum("ij,ij->i", normals[viewers], normals[seen])))
 
 
 @compiled
@@ -49,7 +43,7 @@ def _look(picture: Array, starts: Array, directions: Array, sight: int) -> Array
     """The first value of `picture` that is not negative along each line, or -1."""
     seen = np.full(len(starts), -1)
     for line in range(len(starts)):
-        for step in range(3, sight):
+        for step in range(FIRST_STEP, sight):
             # Two by two pixels, so that a line can't slip through a diagonal path.
             row = int(starts[line, 0] + step * directions[line, 0])
             column = int(starts[line, 1] + step * directions[line, 1])

@@ -12,10 +12,12 @@ from vesseltrace.arrays import Array
 from vesseltrace.tracing.cues import Cues
 from vesseltrace.tracing.flows import FlowBeliefs, from_far_end
 from vesseltrace.tracing.junctions import EventValues
+from vesseltrace.tracing.pixel_paths import at_far_end
 from vesseltrace.tracing.wirings import EndEvent, Flow
 
 SHIPPED = Path(__file__).parents[1] / "models" / "tracer.json"
 IMPOSSIBLE = -60.0  # a log-weight
+BACKFLOW = -6.0  # for a vessel that ends in the disc, as one fed by a loop of the mask would
 NEIGHBOUR_SHARE = 0.3  # a segment has many sightings, so each is scaled down
 
 
@@ -97,6 +99,7 @@ def score(cues: Cues, weights: TracerWeights) -> Scores:
     states = np.tensordot(outputs[:, : Output.TRUST], STATES_OF_OUTPUT, 1)
     states += from_far_end(states)
     states[np.repeat(cues.solid, 2), Flow.ABSENT, Flow.ABSENT] = IMPOSSIBLE
+    events[cues.rooted & (at_far_end(cues.distances) > cues.distances), EndEvent.STOPS] += BACKFLOW
     trust = np.exp(outputs[:, Output.TRUST].reshape(-1, 2).mean(axis=1))
     sightings = weights.neighbours(cues.neighbours)[:, 0] * neighbours_leans(cues)
     return Scores(

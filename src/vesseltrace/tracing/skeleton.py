@@ -17,6 +17,7 @@ from vesseltrace.tracing.pixel_paths import Paths, pixel_paths
 
 SPUR = 2.0  # an end branch that leaves its vessel by less is a bump of the outline
 DIRECTION_SPAN = 10.0  # lengths are pixels at DRIVE's scale
+TANGENT_SPAN = 4.0
 MAX_SEGMENTS = 20_000  # a retina's skeleton has under 3,000
 
 
@@ -44,6 +45,21 @@ class SkeletonGraph:
         """(2S,) the steps inside each end for which thinning bends a path towards its neighbour."""
         radii = self.radius[tuple(self.paths.tips.T)].astype(int)
         return np.asarray(np.minimum(radii, self.paths.end_lengths // 3))
+
+    @cached_property
+    def normals(self) -> Array:
+        """(N, 2) at each point, the unit vector across its path."""
+        paths, span = self.paths, max(1, round(TANGENT_SPAN * self.scale))
+        index, first = np.arange(len(paths.points)), paths.starts[paths.owners]
+        ahead = np.minimum(index + span, first + paths.lengths[paths.owners] - 1)
+        behind = np.maximum(index - span, first)
+        tangents = paths.points.take(ahead, axis=0) - paths.points.take(behind, axis=0)
+        return unit(tangents)[:, ::-1] * (1, -1)
+
+    @cached_property
+    def to_half(self) -> Array:
+        """(N, 2) from each point to the middle of one half of its vessel."""
+        return np.asarray(self.normals * self.paths.along(self.radius)[:, None] / 2)
 
     def inward(self, span: float = DIRECTION_SPAN) -> Array:
         """(2S, 2) unit vectors along each end into its junction."""
