@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vesseltrace.arrays import Array
+from vesseltrace.arrays import Array, Mask
 from vesseltrace.eye.forest import Forest, Segment
 from vesseltrace.eye.kinds import BOTH_KINDS, Kind
 from vesseltrace.eye.segmentation import Segmentation
@@ -17,7 +17,9 @@ REACH = 4.0  # beyond a centreline's half width, pixels that still belong to it
 FRINGE_PROBABILITY = 0.4  # the enlarged mask has a smoother outline than the working one
 MAX_BULGE = 1.25  # times a vessel's usual width; more is the vessel that it meets
 OVERLAP_PROBABILITY = 0.6  # of each kind, for a pixel of two vessels to show both
-UNTRACED_BLUR = 2.0  # evens out the maps' kinds where there is no centreline, as in the disc
+LEAN_BLUR = 1.0  # evens out the maps' kinds
+MAX_SPECK = 8.0  # an area
+RING = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +33,12 @@ class _Nearest:
 def paint(forest: Forest, segmentation: Segmentation) -> tuple[Array, Array | None]:
     """At the photograph's size: uint16 tree numbers, and uint8 `Kind.code`s if there are kinds.
 
-    `forest` is in the working frame. It decides every pixel that it reaches, whatever the maps say.
+    `forest` is in the working frame. A pixel goes to the vessel whose edge is nearest. The maps
+    decide only where it is in both an artery and a vein, or near neither, as in the disc.
     """
     frame, scale = segmentation.frame, eye_scale(segmentation.frame, forest.disc)
     fringe = (segmentation.probability > FRINGE_PROBABILITY).view(np.uint8)
-    pixels = np.flatnonzero(cv2.dilate(fringe, np.ones((3, 3), np.uint8)).view(bool))
+    pixels = np.flatnonzero(cv2.dilate(fringe, RING).view(bool))
 
     def nearest(segments: list[Segment]) -> _Nearest:
         return _nearest(segments, frame.shape, pixels, REACH * scale)
@@ -52,13 +55,32 @@ def paint(forest: Forest, segmentation: Segmentation) -> tuple[Array, Array | No
     said = segmentation.kinds.reshape(-1, 2).take(pixels, axis=0)
     lean = np.zeros(frame.shape, np.float32)
     lean.put(pixels, said[:, Kind.ARTERY.layer] - said[:, Kind.VEIN.layer])
-    lean = cv2.GaussianBlur(lean, (0, 0), UNTRACED_BLUR * scale).take(pixels)
+    lean = cv2.GaussianBlur(lean, (0, 0), LEAN_BLUR * scale).take(pixels)
 
-    is_artery = np.where(artery.outside == vein.outside, lean > 0, artery.outside < vein.outside)
-    codes = np.where(is_artery, Kind.ARTERY.code, Kind.VEIN.code).astype(np.uint8)
     in_both = np.maximum(artery.outside, vein.outside) <= 0
+    open_choice = in_both | (artery.outside == vein.outside)
+    is_artery = np.where(open_choice, lean > 0, artery.outside < vein.outside)
+    is_artery ^= _specks(is_artery, pixels, segmentation.probability > 0.5, MAX_SPECK * scale**2)
+    codes = np.where(is_artery, Kind.ARTERY.code, Kind.VEIN.code).astype(np.uint8)
     codes[in_both & (np.minimum(*said.T) > OVERLAP_PROBABILITY)] = BOTH_KINDS
     return to_photograph(np.where(is_artery, artery.tree, vein.tree)), to_photograph(codes)
+
+
+def _specks(is_artery: Mask, pixels: Array, vessels: Mask, area: float) -> Mask:
+    """Which `pixels` lie in or beside a small patch of their kind on a larger vessel."""
+
+    def small(mask: Mask) -> Mask:
+        patches = cv2.connectedComponents(mask.view(np.uint8))[1].take(pixels)
+        return np.asarray((patches > 0) & (np.bincount(patches)[patches] <= area))
+
+    arteries, specks = np.zeros(vessels.shape, bool), np.zeros(len(pixels), bool)
+    arteries.put(pixels, is_artery)
+    on_larger = ~small(vessels)
+    for own, mask in ((is_artery, arteries), (~is_artery, ~arteries)):
+        image = np.zeros(vessels.shape, np.uint8)
+        image.put(pixels, small(mask & vessels) & on_larger)
+        specks |= own & (cv2.dilate(image, RING).take(pixels) > 0)
+    return specks
 
 
 def _nearest(
