@@ -60,6 +60,8 @@ def test_a_vessel_is_cut_at_a_regions_border():
     result = measured([Segment(points, np.where(x < 125, 6.0, 4), 1, None, ARTERY)])
     assert regional(result, "length", "zone_b") == pytest.approx(40, abs=2)
     assert regional(result, "calibre", "zone_b") == pytest.approx(6)
+    covered = 40 * 6 / (np.pi * (120**2 - 80**2))
+    assert regional(result, "calibre_density", "zone_b") == pytest.approx(covered, rel=0.05)
     assert regional(result, "tortuosity_arc_chord", "zone_b") == pytest.approx(1)
     assert regional(result, "inflection", "zone_b") == 0
     assert regional(result, "inflection", "zone_c") >= 2

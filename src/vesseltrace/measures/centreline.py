@@ -10,15 +10,17 @@ from vesseltrace.eye.forest import Forest
 from vesseltrace.eye.frame import Frame
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.jit import compiled
+from vesseltrace.measures.curves import arc_lengths
 from vesseltrace.measures.widths import light_widths
 
 # In pixels at DRIVE's scale: the Gaussian's sigma along a path, and the spacing of the points that
 # are kept, as a smooth path needs no more.
-SMOOTHING, SPACING = 3.0, 2.0
+SMOOTHING, SPACING = 4.0, 2.0
 # How far an edge is sought: a share of the tracer's width, plus pixels at DRIVE's scale.
 EDGE_SHARE, EDGE_SLACK = 0.75, 2.0
 EDGE_STEP = 0.25  # working pixels
 EDGE_LEVEL = 127.5
+JUNCTION_REACH = 0.8  # widths from a segment's end, within which the vessels there merge
 MIN_SHOWN = 0.5  # of a segment in a user's mask, for the photograph to count as showing it
 
 
@@ -60,12 +62,20 @@ def refine(forest: Forest, found: Segmentation, shade: Array, kinds: Array | Non
     if found.given is not None:
         shown, clear = (np.add.reduceat(1.0 * (own > 0), bounds[:-1]) for own in (widths, drawn))
         widths = np.where(np.repeat(shown < MIN_SHOWN * clear, sizes), drawn, widths)
-    widths = np.where(widths > 0, widths, np.nan)
+    is_clear = (widths > 0) & (_to_nearer_end(points, bounds) >= JUNCTION_REACH * widths)
+    widths = np.where(is_clear, widths, np.nan)
     stride, segments = max(SPACING * frame.scale, 1), []
     for segment, start, stop in zip(forest.segments, bounds[:-1], bounds[1:], strict=True):
         kept = start + _evenly(int(stop - start), stride)
         segments.append(replace(segment, points=points[kept], widths=widths[kept]))
     return Forest(disc, tuple(segments))
+
+
+def _to_nearer_end(points: Array, bounds: Array) -> Array:
+    """The length along each point's path."""
+    arc, sizes = arc_lengths(points), np.diff(bounds)
+    first, last = np.repeat(arc[bounds[:-1]], sizes), np.repeat(arc[bounds[1:] - 1], sizes)
+    return np.asarray(np.minimum(arc - first, last - arc))
 
 
 def _evenly(count: int, stride: float) -> Array:

@@ -15,22 +15,21 @@ BOX_SIZES = 7  # each twice the last, from one cell to a quarter of the grid
 REGIONAL_BOX_SIZES = 4  # larger boxes would measure a region's shape, and not its vessels
 
 
-def coverage(grid: Grid, fov: Mask, masks: dict[Kind | None, Mask]) -> Values:
+def coverage(grid: Grid, masks: dict[Kind | None, Mask]) -> Values:
     """Also each region's area, and the share of it that is in view."""
-    in_view = grid.areas(fov)
-    areas = totals(grid.regions, in_view)
     values: Values = {}
-    for region, area in zip(REGIONS, areas.tolist(), strict=True):
+    for region, area in zip(REGIONS, grid.areas_in_view.tolist(), strict=True):
         values[Measurement(q.AREA, region)] = area
         if region in grid.outlines and region.bounded:
             values[Measurement(q.VISIBLE, region)] = min(area / grid.outlines[region].area, 1.0)
-    areas[areas == 0] = np.nan
+    areas = np.where(grid.areas_in_view, grid.areas_in_view, np.nan)
     for kind, mask in masks.items():
         covered = grid.areas(mask)
+        distances = _distances(covered) * grid.cell
         found = {
             q.DENSITY: totals(grid.regions, covered) / areas,
             q.FRACTAL: _fractal_dimensions(grid.regions * (covered > 0)),
-            q.SPARSITY: totals(grid.regions, _distances(covered) * in_view) * grid.cell / areas,
+            q.SPARSITY: totals(grid.regions, distances * grid.in_view) / areas,
         }
         for quantity, by_region in found.items():
             keys = (Measurement(quantity, region, kind) for region in REGIONS)

@@ -53,6 +53,7 @@ def _each(
 
 
 _BOTH = tuple(Kind)
+_DENSITIES = (q.DENSITY, q.CALIBRE_DENSITY)
 _CURVES = (q.LENGTH, q.CALIBRE, q.ARC_CHORD, q.CURVATURE, q.TORTUOSITY_DENSITY)
 _BRANCHES = (q.LENGTH, q.CALIBRE, q.SLENDERNESS, *_CURVES[2:], q.BRANCHING_ANGLE, q.STRAHLER)
 _COUNTS = (q.INFLECTIONS, q.BIFURCATIONS)
@@ -64,13 +65,13 @@ SUMMARY = (
     *_each((q.AVR, q.AVR_ERROR, q.VISIBLE), (ZONE_B,)),
     *_each((q.KNUDTSON, q.TRUNK_COUNT, q.POOLED_CALIBRE), (ZONE_C,), _BOTH),
     *_each((q.AVR, q.POOLED_AVR, q.VISIBLE), (ZONE_C,)),
-    *_each((q.DENSITY, q.FRACTAL, q.TREE_COUNT, *_BRANCHES), kinds=KINDS),
+    *_each((*_DENSITIES, q.FRACTAL, q.TREE_COUNT, *_BRANCHES), kinds=KINDS),
     *_each((q.FOV_DIAMETER, *_LANDMARKS, q.DISC_FOVEA_DISTANCE)),
 )
 _REGIONAL = (
     *_each((q.VISIBLE,), tuple(region for region in REGIONS if region.bounded)),
     *_each((q.AREA,), FIELDS),
-    *_each((q.DENSITY, q.FRACTAL, q.SPARSITY, *_CURVES, *_COUNTS), FIELDS, KINDS),
+    *_each((*_DENSITIES, q.FRACTAL, q.SPARSITY, *_CURVES, *_COUNTS), FIELDS, KINDS),
     *_each((q.BRANCHING_ANGLE,), FIELDS, KINDS),
     *_each((q.WHOLE_VESSEL_ARC_CHORD,), kinds=KINDS),
     *_each((q.ARCADE_ANGLE,), kinds=_BOTH),

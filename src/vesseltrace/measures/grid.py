@@ -65,6 +65,7 @@ class Grid:
     """Centred on the FOV's box, so that a mirrored picture meets the same cells."""
 
     box: tuple[int, int, int, int]  # left, top, width, height in the photograph
+    fov: Mask
     outlines: dict[Region, Outline]
 
     @property
@@ -88,6 +89,16 @@ class Grid:
             radii = outline.inner / self.cell, outline.outer / self.cell
             _mark(bits, REGIONS.index(region), centre, *radii, outline.direction, least_cosine)
         return bits
+
+    @cached_property
+    def in_view(self) -> Array:
+        """(CELLS, CELLS): each cell's area within the FOV."""
+        return self.areas(self.fov)
+
+    @cached_property
+    def areas_in_view(self) -> Array:
+        """Of each of REGIONS."""
+        return totals(self.regions, self.in_view)
 
     def regions_at(self, points: Array) -> Array:
         """The bits at each (row, column) of the photograph."""

@@ -65,6 +65,14 @@ DENSITY = Quantity(
     "density",
     "Vessel pixels over FOV pixels. An overlap counts for both kinds",
 )
+CALIBRE_DENSITY = Quantity(
+    "calibre_density",
+    Unit.FRACTION,
+    "density by calibre",
+    "Σ length × calibre of the segments, over the area in view. Unlike `density`, it doesn't "
+    "depend on how wide the mask is drawn",
+    _WIDTHS,
+)
 FRACTAL = Quantity(
     "fractal",
     Unit.DIMENSION,

@@ -75,13 +75,13 @@ def measure(
     found, frame = prediction.segmentation, prediction.segmentation.frame
     forest = replace(tracing.forest, disc=landmarks.disc)
     vessels = Vessels.of(forest, frame.scale * frame.pixel_size)
-    grid = Grid(frame.box, outlines(landmarks, um_per_pixel))
+    grid = Grid(frame.box, found.fov, outlines(landmarks, um_per_pixel))
 
     segments = measure_segments(vessels)
     trees = tree_table(vessels, segments)
     of_vessels, vessel_table, profiles = along_vessels(vessels)
     of_trunks, trunks = equivalents(vessels, grid.outlines, um_per_pixel)
-    values = coverage(grid, found.fov, dict(_masks(found, tracing)))
+    values = coverage(grid, dict(_masks(found, tracing)))
     values |= by_region(vessels, segments, grid) | of_vessels | of_trunks | _tree_counts(trees)
     values |= arcade_angles(vessels, landmarks) | _of_landmarks(landmarks)
     values[Measurement(q.FOV_DIAMETER)] = frame.diameter * frame.pixel_size

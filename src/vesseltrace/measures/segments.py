@@ -100,9 +100,12 @@ def by_region(vessels: Vessels, measured: Measured, grid: Grid) -> Values:
     kinds = np.concatenate([np.zeros_like(codes), codes[codes > 0]])
     places = list(product(FIELDS, KINDS))
     groups = Groups(members, fields[members] * len(KINDS) + kinds, len(places))
+    in_view = np.repeat(grid.areas_in_view[: len(FIELDS)], len(KINDS))
+    found = summarise(pieces, groups)
+    found[q.CALIBRE_DENSITY] = groups.sums(pieces[q.AREA]) / np.where(in_view, in_view, np.nan)
     return {
         Measurement(quantity, region, kind): value
-        for quantity, values in summarise(pieces, groups).items()
+        for quantity, values in found.items()
         for (region, kind), value in zip(places, values.tolist(), strict=True)
     }
 

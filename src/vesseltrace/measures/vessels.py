@@ -10,7 +10,7 @@ from vesseltrace.eye.forest import Forest
 from vesseltrace.eye.kinds import Kind
 from vesseltrace.measures import curves
 
-HEADING_STEP = 4.0  # pixels at DRIVE's scale
+HEADING_STEP = 5.0  # pixels at DRIVE's scale
 END_POINTS = 5  # over which the heading at a segment's end is taken
 MAX_TURN = np.radians(70)  # a sharper corner at a junction is the tracer's, and ends a vessel
 
