@@ -1,6 +1,6 @@
 """The layered tracer on DRIVE's training half: its ablation, constants and confidences.
 
-A best slope factor of 1 says that CONFIDENCE_SLOPE needs no change. A trunk is a segment that is
+A best slope factor of 1 says that CONFIDENCE_SLOPES need no change. A trunk is a segment that is
 at least 3 px wide where it lies 2 to 3 radii from the disc's centre.
 """
 

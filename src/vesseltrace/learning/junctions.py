@@ -28,7 +28,7 @@ from vesseltrace.tracing.scoring import (
 from vesseltrace.tracing.wirings import EndEvent, PairEvent
 
 HIDDEN = 16
-STEPS = 3000  # of one eye each
+STEPS = 4000  # of one eye each
 LEARNING_RATE, WARM_UP, DECAY = 0.02, 20, 0.03
 MEAN_RATE, SQUARE_RATE = 0.1, 0.01  # of Adam's running means
 

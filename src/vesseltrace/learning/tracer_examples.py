@@ -1,7 +1,7 @@
 """What the layered tracer's weights are fitted on: a network's maps, with the true kinds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -26,6 +26,7 @@ from vesseltrace.tracing.wirings import Flow
 # Copies of each photograph as poorer cameras would take it, so that the maps have real mistakes:
 # the FOV's diameter and the blur in pixels, the noise in grey levels, and the share of colour kept.
 CAMERAS = ((900, 0.8, 1.5, 1.0), (640, 0.9, 2.5, 0.5))
+NARROW_FIELDS = (3.0, 6.0)  # their radii in disc radii: about 20 to 40 degrees
 LABEL_COVERAGE = 64  # of 255, so that thin vessels survive shrinking
 
 # Lengths are pixels at DRIVE's scale.
@@ -62,6 +63,15 @@ def poorer_copies(
         found = model.segment(copy.clip(0, 255).astype(np.uint8), frame.mask_to_working(fov))
         disc = locate(found.frame.to_working(small), found).disc
         yield found.quantised(), disc, frame.coverage(labels) > LABEL_COVERAGE
+
+
+def narrowed(found: Segmentation, disc: Disc, rng: np.random.Generator) -> Segmentation:
+    """The maps within a narrow field around the disc, whose rim cuts through trunks."""
+    radius = round(rng.uniform(*NARROW_FIELDS) * disc.radius)
+    field = np.zeros(found.fov.shape, np.uint8)
+    cv2.circle(field, (round(disc.x), round(disc.y)), radius, 1, cv2.FILLED)
+    fov = found.fov & field.view(bool)
+    return replace(found, fov=fov, probability=found.probability * found.frame.mask_to_working(fov))
 
 
 def example(found: Segmentation, disc: Disc, artery_vein: Mask) -> Example:

@@ -14,7 +14,7 @@ RIDGE_BLUR, RIDGE_CONTRAST = 1.5, 1.1  # a ridge stands this far above its blurr
 PINHOLE = 6
 
 MIN_LOOSE_PATH = 4  # points; a shorter path has no heading
-MAX_GAP = 25.0
+MAX_GAP = 20.0
 MAX_TURN = np.radians(50)
 MAX_COST = 25.0  # see `make bench ARGS=kinds`
 PIXEL_COST = 0.5  # of a pixel of sure vessel, to which a fainter one adds its surprise

@@ -26,8 +26,8 @@ MIN_LEAF, SOLID_SHARE = 4.0, 0.7  # an end branch with less of both inside the m
 
 MAX_EVIDENCE = 30.0  # in log-odds; well short of what a person's label counts for
 # Beliefs count the evidence in loops twice, and so are too sure. `make bench ARGS=kinds` chooses
-# this factor on their log-odds, and `Options.trust`.
-CONFIDENCE_SLOPE = 0.65
+# these factors on their log-odds, for a twig's width and a trunk's, and also `Options.trust`.
+CONFIDENCE_SLOPES, SLOPE_WIDTHS = (0.55, 0.9), (2.0, 4.0)
 SUREST = 1e-4  # a belief nearer to 0 or 1 is no surer: some labels and masks are plain wrong
 
 
@@ -50,7 +50,7 @@ def trace_layers(maps: Maps, weights: TracerWeights, options: Options) -> Forest
     cues = gather_cues(graph, maps)
     scores = score(cues, weights)
     beliefs = beliefs_of(cues, scores, _state_scores(cues, scores, options))
-    confidences = _confidences(beliefs.states()[::2])
+    confidences = _confidences(graph, beliefs.states()[::2])
     flows = beliefs.decide()
 
     fused = (flows[::2] != Flow.ABSENT).all(axis=1)
@@ -84,15 +84,17 @@ def _state_scores(cues: Cues, scores: Scores, options: Options) -> Array:
     return states
 
 
-def _confidences(states: Array) -> dict[Kind, Array]:
+def _confidences(graph: SkeletonGraph, states: Array) -> dict[Kind, Array]:
     """(S,) for each kind, the probability that a vessel traced there as that kind is of it."""
+    widths = graph.paths.mean(graph.widths(graph.paths.points)) / graph.scale
+    slopes = np.interp(widths, SLOPE_WIDTHS, CONFIDENCE_SLOPES)
     vessel = np.maximum(1 - states[:, Flow.ABSENT, Flow.ABSENT], 1e-9)
     present = {
         Kind.ARTERY: states[:, Flow.ARRIVES :].sum(axis=(1, 2)),
         Kind.VEIN: states[:, :, Flow.ARRIVES :].sum(axis=(1, 2)),
     }
     return {
-        kind: expit(CONFIDENCE_SLOPE * logit((share / vessel).clip(SUREST, 1 - SUREST)))
+        kind: expit(slopes * logit((share / vessel).clip(SUREST, 1 - SUREST)))
         for kind, share in present.items()
     }
 

@@ -13,7 +13,7 @@ from vesseltrace.jit import compiled
 from vesseltrace.tracing.maps import eye_scale
 
 # Lengths are pixels at DRIVE's scale.
-REACH = 4.0  # beyond a centreline's half width, pixels that still belong to it
+REACH = 3.0  # beyond a centreline's half width, pixels that still belong to it
 FRINGE_PROBABILITY = 0.4  # the enlarged mask has a smoother outline than the working one
 MAX_BULGE = 1.25  # times a vessel's usual width; more is the vessel that it meets
 OVERLAP_PROBABILITY = 0.6  # of each kind, for a pixel of two vessels to show both
@@ -38,10 +38,11 @@ def paint(forest: Forest, segmentation: Segmentation) -> tuple[Array, Array | No
     """
     frame, scale = segmentation.frame, eye_scale(segmentation.frame, forest.disc)
     fringe = (segmentation.probability > FRINGE_PROBABILITY).view(np.uint8)
-    pixels = np.flatnonzero(cv2.dilate(fringe, RING).view(bool))
+    near = cv2.dilate(fringe, RING).view(bool)
+    pixels = np.flatnonzero(near)
 
     def nearest(segments: list[Segment]) -> _Nearest:
-        return _nearest(segments, frame.shape, pixels, REACH * scale)
+        return _nearest(segments, near, pixels, REACH * scale)
 
     def to_photograph(values: Array) -> Array:
         image = np.zeros(frame.shape, values.dtype)
@@ -83,16 +84,14 @@ def _specks(is_artery: Mask, pixels: Array, vessels: Mask, area: float) -> Mask:
     return specks
 
 
-def _nearest(
-    segments: list[Segment], shape: tuple[int, int], pixels: Array, reach: float
-) -> _Nearest:
-    trees, outside = np.zeros(shape, np.uint16), np.full(shape, np.inf, np.float32)
+def _nearest(segments: list[Segment], near: Mask, pixels: Array, reach: float) -> _Nearest:
+    trees, outside = np.zeros(near.shape, np.uint16), np.full(near.shape, np.inf, np.float32)
     if segments:
         points = np.concatenate([segment.points for segment in segments]).astype(np.int64)
         widths = np.concatenate([segment.widths for segment in segments]).astype(np.float32)
         bounds = np.cumsum([0, *(len(segment.points) for segment in segments)])
         numbers = np.array([segment.tree for segment in segments])
-        _stamp(points, widths, bounds, numbers, reach, trees, outside)
+        _stamp(points, widths, bounds, numbers, reach, near, trees, outside)
     return _Nearest(trees.take(pixels), outside.take(pixels))
 
 
@@ -103,6 +102,7 @@ def _stamp(
     bounds: Array,
     numbers: Array,
     reach: float,
+    wanted: Mask,
     trees: Array,
     outside: Array,
 ) -> None:
@@ -114,6 +114,8 @@ def _stamp(
             span = int(radius + reach)
             for row in range(max(y - span, 0), min(y + span + 1, trees.shape[0])):
                 for column in range(max(x - span, 0), min(x + span + 1, trees.shape[1])):
+                    if not wanted[row, column]:
+                        continue
                     beyond = np.float32(np.sqrt((row - y) ** 2 + (column - x) ** 2) - radius)
                     if beyond <= reach and beyond < outside[row, column]:
                         outside[row, column], trees[row, column] = beyond, tree
