@@ -1,6 +1,7 @@
 """One eye for the page: as the disk has it now, with corrections that its files don't yet show."""
 
 import threading
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -33,36 +34,27 @@ class Eyes:
         self._recent: dict[object, Analysis] = {}
         self._lock = threading.Lock()
 
-    def describe(self, row: EyeRow, analysis: Analysis | None = None) -> dict[str, object]:
-        """All that the page shows of an eye. `analysis` saves measuring it, if it is still true."""
-        record, note = row.record, ""
-        edits = row.history.edits(record.pixels)
+    def describe(self, row: EyeRow, known: Analysis | None = None) -> dict[str, object]:
+        """All that the page shows of an eye. `known` saves measuring it, if it is still true."""
         editable = (self.study.path / row.folder / STATE_FILE).exists()
-        statements = statements_key(record.description, edits)
-        try:
-            analysis = self.analysis(row, analysis) if editable else None
-        except Ungradable as refusal:
-            analysis = None
-            record = replace(
-                record, status="failed", reason=str(refusal), measurements={}, statements=statements
-            )
-        except InputError as error:
-            analysis, editable, note = None, False, str(error)
-        if analysis and record.statements != statements:  # as its record will soon have it
-            record = replace(_with_numbers(record, analysis), statements=statements)
-        elif analysis and _with_numbers(record, analysis).measurements != record.measurements:
-            note = OTHER_VERSION
-        elif record.measurements and not editable:
-            note = note or NO_STATE
-        if record is not row.record:
-            row = EyeRow.of(self.study.path, row.folder, record, self.listing.manifest)
+        record, analysis, note = row.record, None, NO_STATE * bool(row.record.measurements)
+        if editable:
+            try:
+                record, analysis, note = self._measured(row, known)
+            except InputError as error:
+                editable, note = False, str(error)
+        photograph = record.find_photograph(self.study.path)
+        if photograph and not any(record.size):  # version 1 noted none for what it refused
+            with suppress(InputError):
+                record = replace(record, size=read_photograph(photograph).shape[1::-1])
+        row = EyeRow.of(self.study.path, row.folder, record, self.listing.manifest)
         return {
             "row": Listed.of(row),
             "pixels": record.pixels,
             "history": [asdict(entry) for entry in row.history.entries],
             "editable": editable,
             "note": note,
-            "hasPhotograph": record.find_photograph(self.study.path) is not None,
+            "hasPhotograph": photograph is not None,
             "drawing": analysis and drawing(analysis),
             "measurements": _labelled(row.measurements),
         }
@@ -77,6 +69,20 @@ class Eyes:
         with self._lock:
             self._recent = dict([*self._recent.items(), (key, known)][-REMEMBERED:])
         return known
+
+    def _measured(self, row: EyeRow, known: Analysis | None) -> tuple[Record, Analysis | None, str]:
+        """The record as it will be once it has caught up with the edits, the eye, and a note."""
+        record = row.record
+        statements = statements_key(record.description, row.history.edits(record.pixels))
+        try:
+            analysis = self.analysis(row, known)
+            fresh = _with_numbers(record, analysis)
+        except Ungradable as refusal:
+            analysis = None
+            fresh = replace(record, status="failed", reason=str(refusal), measurements={})
+        if record.statements != statements:
+            return replace(fresh, statements=statements), analysis, ""
+        return record, analysis, OTHER_VERSION * (fresh.measurements != record.measurements)
 
 
 def as_jpeg(photograph: Path) -> bytes:

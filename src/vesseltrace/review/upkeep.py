@@ -20,7 +20,7 @@ from vesseltrace.study.tables import VIEWS, write_tables
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.1
-PAUSE_SECONDS = 1.5  # after an edit, as writing an eye's files would hold up the next edit of it
+PAUSE_SECONDS = 3.0  # after an edit, as writing an eye's files would slow the next edit
 RETRY_SECONDS = 5.0
 SCAN_SHARE = 0.03  # of the time, for looking at the disk
 MIN_SCAN_GAP, MAX_SCAN_GAP = 2.0, 120.0  # seconds

@@ -1,4 +1,5 @@
-// Which part of the photograph is on the stage. Places are [x, y], on the screen or in the photograph.
+// Which part of the photograph is on the stage.
+// Places are [x, y], on the screen or in the photograph.
 
 import { $, all, clamp } from "dom";
 import { emit, on, state } from "state";
@@ -9,6 +10,7 @@ const CLOSE_UP_RADII = 3.6; // of the disc: zone B, and a margin
 const stage = $("#stage");
 let box = { width: 1, height: 1 };
 let centre = [0, 0];
+let fitted = ""; // the photograph's size when the view was last reset
 let frame = 0;
 
 export const camera = { scale: 1, closeUp: false }; // screen pixels to one of the photograph's
@@ -56,7 +58,10 @@ export function pan([dx, dy]) {
 export function zoom(factor, about = toScreen(centre)) {
   const fixed = toPhotograph(about);
   const scale = clamp(camera.scale * factor, fittingScale(), MAX_ZOOM * fittingScale());
-  look(centre.map((value, axis) => fixed[axis] + ((value - fixed[axis]) * camera.scale) / scale), scale);
+  look(
+    centre.map((value, axis) => fixed[axis] + ((value - fixed[axis]) * camera.scale) / scale),
+    scale,
+  );
 }
 
 export function keepOnStage(place) {
@@ -69,6 +74,7 @@ export function keepOnStage(place) {
 export function resetView(closeUp = camera.closeUp) {
   const disc = landmark("disc");
   camera.closeUp = closeUp;
+  fitted = String(size());
   if (closeUp && disc) look(disc, Math.min(box.width, box.height) / (2 * CLOSE_UP_RADII * disc[2]));
   else look(centre, 0);
 }
@@ -80,3 +86,4 @@ new ResizeObserver(([{ contentRect }]) => {
   look(centre, zoomed * fittingScale());
 }).observe($("#frame"));
 on("eye", () => resetView());
+on("detail", () => String(size()) !== fitted && resetView()); // an old record may not have said

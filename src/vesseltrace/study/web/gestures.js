@@ -23,7 +23,10 @@ export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 function pinch(from, to, other) {
   pan([(to[0] - from[0]) / 2, (to[1] - from[1]) / 2]);
-  zoom(distance(to, other) / (distance(from, other) || 1), [(to[0] + other[0]) / 2, (to[1] + other[1]) / 2]);
+  zoom(distance(to, other) / (distance(from, other) || 1), [
+    (to[0] + other[0]) / 2,
+    (to[1] + other[1]) / 2,
+  ]);
 }
 
 /**
@@ -64,11 +67,20 @@ export function listen(tool) {
   stage.addEventListener("dblclick", () => resetView());
 
   // One finger scrolls the page until the picture is zoomed; two are always ours.
-  stage.addEventListener("touchmove", (event) => event.touches.length > 1 && event.preventDefault(), { passive: false });
+  stage.addEventListener(
+    "touchmove",
+    (event) => event.touches.length > 1 && event.preventDefault(),
+    { passive: false },
+  );
 
-  stage.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    const scrolled = WHEEL_UNITS[event.deltaMode] * event.deltaY * (event.ctrlKey ? PINCH_RATE : WHEEL_RATE);
-    zoom(Math.exp(-clamp(scrolled, -MAX_WHEEL_STEP, MAX_WHEEL_STEP)), place(event));
-  }, { passive: false });
+  stage.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      const scrolled =
+        WHEEL_UNITS[event.deltaMode] * event.deltaY * (event.ctrlKey ? PINCH_RATE : WHEEL_RATE);
+      zoom(Math.exp(-clamp(scrolled, -MAX_WHEEL_STEP, MAX_WHEEL_STEP)), place(event));
+    },
+    { passive: false },
+  );
 }

@@ -18,14 +18,20 @@ function run(command, key) {
 function nameOf(event) {
   const key = event.key === " " ? "Space" : event.key.replace("Arrow", "");
   const isSign = key.length === 1 && !/\p{L}/u.test(key);
-  const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  const isShortcut =
+    (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   const modifier = isShortcut ? (event.altKey ? "Alt+" : "Ctrl+") : "";
-  return modifier + (event.shiftKey && !isSign ? "Shift+" : "") + (key.length === 1 ? key.toUpperCase() : key);
+  return (
+    modifier +
+    (event.shiftKey && !isSign ? "Shift+" : "") +
+    (key.length === 1 ? key.toUpperCase() : key)
+  );
 }
 
 /** Whether the key is meant for the control that has the focus. */
 function isTaken(target, key) {
-  if (target.matches("input:not([type=range])")) return !(target.id === "filter" && ["Up", "Down"].includes(key));
+  if (target.matches("input:not([type=range])"))
+    return !(target.id === "filter" && ["Up", "Down"].includes(key));
   if (target.matches("select, input")) return true;
   return target.matches("button, a, summary, [role=link]") && ["Enter", "Space"].includes(key);
 }
@@ -39,7 +45,9 @@ document.addEventListener("keydown", (event) => {
     return target.blur();
   }
   if (isTaken(target, key)) return;
-  const command = COMMANDS.find((one) => one.keys.includes(key) && isAvailable(one) && (one.anywhere || !isStudyShown()));
+  const command = COMMANDS.find(
+    (one) => one.keys.includes(key) && isAvailable(one) && (one.anywhere || !isStudyShown()),
+  );
   if (!command) return;
   event.preventDefault();
   if (!(event.repeat && command.once)) run(command, key);
@@ -53,16 +61,20 @@ addEventListener("blur", stopPeeking);
 document.addEventListener("click", ({ target, detail }) => {
   if (detail && !$("dialog[open]")) target.closest("button, summary, input[type=range]")?.blur();
 });
-for (const dialog of all("dialog")) dialog.addEventListener("close", () => document.activeElement.blur());
+for (const dialog of all("dialog"))
+  dialog.addEventListener("close", () => document.activeElement.blur());
 for (const list of all("select")) {
-  list.addEventListener("pointerdown", () => list.addEventListener("change", () => list.blur(), { once: true }));
+  list.addEventListener("pointerdown", () =>
+    list.addEventListener("change", () => list.blur(), { once: true }),
+  );
 }
 
 for (const button of all("[data-command]")) {
   const command = COMMANDS.find(({ id }) => id === button.dataset.command);
   const [key] = command.keys;
   button.title = key ? `${command.text} (${key})` : "";
-  if (key && !command.plain && !button.closest("#viewer > .bar:first-child")) button.append(html("kbd", {}, key));
+  if (key && !command.plain && !button.closest("#viewer > .bar:first-child"))
+    button.append(html("kbd", {}, key));
   button.addEventListener("click", () => run(command));
   on("controls", () => {
     button.disabled = !isAvailable(command);
@@ -71,10 +83,20 @@ for (const button of all("[data-command]")) {
 }
 
 const keyRow = ({ keys, shown, text }) =>
-  html("tr", {}, html("th", {}, shown ?? keys.map((key) => SYMBOLS[key] ?? key).join("\u2002")), html("td", {}, text));
+  html(
+    "tr",
+    {},
+    html("th", {}, shown ?? keys.map((key) => SYMBOLS[key] ?? key).join("\u2002")),
+    html("td", {}, text),
+  );
 fill(
   $("#help > div"),
   Object.entries(SECTIONS).map(([title, commands]) =>
-    html("section", {}, html("h3", {}, title), html("table", {}, commands.filter(({ text }) => text).map(keyRow))),
+    html(
+      "section",
+      {},
+      html("h3", {}, title),
+      html("table", {}, commands.filter(({ text }) => text).map(keyRow)),
+    ),
   ),
 );

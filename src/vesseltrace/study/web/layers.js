@@ -9,10 +9,16 @@ import { emit, on, settings, state } from "state";
 import { pathOf } from "vessels";
 
 const FILES = { kinds: "av", trees: "overlay", mask: "vessels" };
-const SURROUNDINGS = 0.015; // of the photograph's side: the blur that local contrast is taken against
+const SURROUNDINGS = 0.015; // of the photograph's side: the blur behind local contrast
 const MAX_BLUR = 60; // screen pixels; a wider one is slow, and looks the same
 
-export const view = { layer: "kinds", outline: false, contrast: false, redFree: false, zones: true };
+export const view = {
+  layer: "kinds",
+  outline: false,
+  contrast: false,
+  redFree: false,
+  zones: true,
+};
 
 const missing = new Set(); // the addresses of this eye's pictures that failed to load
 let sharp = null; // { blob, address } of the photograph at full resolution
@@ -31,7 +37,19 @@ function picture(parent, href) {
     draw();
   };
   const present = [...parent.children].find((child) => child.getAttribute("href") === href);
-  return present ?? svg("image", { load, error, href, x: -0.5, y: -0.5, width, height, preserveAspectRatio: "none" });
+  return (
+    present ??
+    svg("image", {
+      load,
+      error,
+      href,
+      x: -0.5,
+      y: -0.5,
+      width,
+      height,
+      preserveAspectRatio: "none",
+    })
+  );
 }
 
 function showPictures(parent, addresses) {
@@ -62,7 +80,9 @@ function drawPhotograph() {
 export function shownLayer() {
   if (view.layer !== "kinds") return view.layer;
   const traced = state.detail?.drawing?.segments;
-  const hasKinds = traced ? traced.some(({ kind }) => kind) : pictureAddress(state.eye, FILES.kinds);
+  const hasKinds = traced
+    ? traced.some(({ kind }) => kind)
+    : pictureAddress(state.eye, FILES.kinds);
   return hasKinds ? "kinds" : "mask";
 }
 
@@ -73,7 +93,12 @@ function colourOf({ kind, tree }, layer) {
 
 function drawTraced(world, segments, layer) {
   const byColour = Map.groupBy(segments, (segment) => colourOf(segment, layer));
-  fill(world, [...byColour].map(([colour, own]) => svg("path", { d: pathOf(own, !view.outline), style: coloured(colour) })));
+  fill(
+    world,
+    [...byColour].map(([colour, own]) =>
+      svg("path", { d: pathOf(own, !view.outline), style: coloured(colour) }),
+    ),
+  );
 }
 
 function layerAddress(layer) {
@@ -98,7 +123,8 @@ function drawLayer(layer) {
   const href = wanted && layerAddress(layer);
   showPictures(world, href ? [href] : []);
   if (!href) return wanted && eye.values.some(Boolean) ? "missing" : "none";
-  if (layer !== "trees") group.style.filter = `url(#${layer}-${view.outline ? "outline" : "fill"}-filter)`;
+  if (layer !== "trees")
+    group.style.filter = `url(#${layer}-${view.outline ? "outline" : "fill"}-filter)`;
   return "picture";
 }
 
@@ -106,10 +132,12 @@ function draw() {
   if (!state.eye) return;
   const layer = shownLayer();
   const [notice, drawn] = [drawPhotograph(), drawLayer(layer)];
-  const lacking = settings.served ? "This layer's file is missing." : "This layer has no file. vesseltrace review draws it.";
+  const lacking = settings.served
+    ? "This layer's file is missing."
+    : "This layer has no file. vesseltrace review draws it.";
   $("#notice").textContent = notice || (drawn === "missing" ? lacking : "");
   const isLayered = ["traced", "picture"].includes(drawn);
-  const isComing = settings.served && !state.detail && layer !== "none"; // so the shade doesn't blink
+  const isComing = settings.served && !state.detail && layer !== "none"; // or the shade would blink
   $("#stage").classList.toggle("shaded", (isLayered || isComing) && !view.redFree);
   drawMarks(view.zones);
   if (!isComing) drawLegend(isLayered ? layer : "none", drawn === "picture", view.zones);

@@ -1,4 +1,5 @@
-// The disc, zones, fovea and trunks. They are drawn in the screen's pixels, so labels keep their size.
+// The disc, zones, fovea and trunks.
+// They are drawn in the screen's pixels, so labels keep their size.
 
 import { camera, landmark, toScreen } from "camera";
 import { $, coloured, fill, svg } from "dom";
@@ -36,7 +37,9 @@ function trunks(drawing) {
   const doubtful = doubtfulTrunk(drawing);
   return [
     drawing.trunks.map(({ x, y, kind, counted }) =>
-      ring([x, y], counted ? 4.5 : 3, counted ? "trunk" : "trunk uncounted", { style: coloured(`var(--${kind})`) }),
+      ring([x, y], counted ? 4.5 : 3, counted ? "trunk" : "trunk uncounted", {
+        style: coloured(`var(--${kind})`),
+      }),
     ),
     doubtful && ring([doubtful.x, doubtful.y], 13, "doubtful"),
   ];
@@ -46,6 +49,10 @@ export function drawMarks(shown) {
   const [disc, fovea, drawing] = [landmark("disc"), landmark("fovea"), state.detail?.drawing];
   fill(
     $("#marks"),
-    shown && [disc && zones(disc), fovea && [cross(fovea, "landmark"), label("fovea", fovea, 21)], drawing && trunks(drawing)],
+    shown && [
+      disc && zones(disc),
+      fovea && [cross(fovea, "landmark"), label("fovea", fovea, 21)],
+      drawing && trunks(drawing),
+    ],
   );
 }

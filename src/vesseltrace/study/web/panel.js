@@ -25,11 +25,19 @@ const tableRow = (label, value, after, kind) =>
   html("tr", { class: kind }, html("th", {}, label), html("td", {}, value), html("td", {}, after));
 
 function standing({ status, reason, review, side, own }, note) {
-  const words = [...new Set([status, review])].filter(Boolean).map((word) => html("span", { class: word }, word));
-  const cells = Object.entries(own).filter(([, cell]) => cell).map(([name, cell]) => `${name} ${cell}`);
+  const words = [...new Set([status, review])]
+    .filter(Boolean)
+    .map((word) => html("span", { class: word }, word));
+  const cells = Object.entries(own)
+    .filter(([, cell]) => cell)
+    .map(([name, cell]) => `${name} ${cell}`);
   const facts = [...words, side && `${side} eye`, ...cells].filter(Boolean);
   return [
-    html("p", { class: "soft" }, facts.map((fact, place) => [place > 0 && " · ", fact])),
+    html(
+      "p",
+      { class: "soft" },
+      facts.map((fact, place) => [place > 0 && " · ", fact]),
+    ),
     reason && html("p", { class: status }, capitalised(reason)),
     note && html("p", { class: "warning" }, note),
   ];
@@ -39,7 +47,10 @@ function numbers(eye) {
   if (!eye.values.some(Boolean)) return [];
   const inZone = (column) => column.includes("zone_b");
   const rows = headlinesOf(eye).map(({ column, label, unit, decimals, value, error }, place) => {
-    const after = value !== undefined && [error !== undefined && `± ${error.toFixed(decimals)} `, unit];
+    const after = value !== undefined && [
+      error !== undefined && `± ${error.toFixed(decimals)} `,
+      unit,
+    ];
     const kind = `${inZone(column) ? "major" : ""} ${value === atFirst[place].value ? "" : "changed"}`;
     return tableRow(label, value?.toFixed(decimals) ?? "–", after, kind);
   });
@@ -48,14 +59,18 @@ function numbers(eye) {
 
 function doubt(trunk, eye) {
   const other = aKind(otherKind(trunk.kind));
-  const hasAvr = headlinesOf(eye).some(({ label, value }) => label === "AVR" && value !== undefined);
+  const hasAvr = headlinesOf(eye).some(
+    ({ label, value }) => label === "AVR" && value !== undefined,
+  );
   return [
     heading("Most doubtful trunk"),
     html(
       "p",
       {},
       `Probably ${aKind(trunk.kind)} (${Math.floor(100 * trunk.confidence)}%).`,
-      hasAvr && trunk.avrIfSwapped && ` As ${other}, it would give an AVR of ${trunk.avrIfSwapped.toFixed(3)}.`,
+      hasAvr &&
+        trunk.avrIfSwapped &&
+        ` As ${other}, it would give an AVR of ${trunk.avrIfSwapped.toFixed(3)}.`,
     ),
     html("button", { click: () => swapKind(trunk) }, `Make it ${other}`, html("kbd", {}, "S")),
   ];
@@ -67,13 +82,21 @@ function trunkWidths(drawing) {
     const kind = `${trunk.counted ? "" : "uncounted"} ${trunk === doubtfulTrunk(drawing) ? "doubtful" : ""}`;
     const title = `${capitalised(trunk.kind)}${trunk.counted ? "" : ", not counted"}. Click to select it`;
     const click = () => putCursor([trunk.x, trunk.y]);
-    return html("button", { class: kind, title, click, tabindex: -1 }, trunk[unit]?.toFixed(unit === "um" ? 0 : 1) ?? "–");
+    return html(
+      "button",
+      { class: kind, title, click, tabindex: -1 },
+      trunk[unit]?.toFixed(unit === "um" ? 0 : 1) ?? "–",
+    );
   };
   const widestFirst = drawing.trunks.toSorted((a, b) => b.px - a.px);
   return [
     heading(`Trunks of arteries and veins (${unit === "um" ? "µm" : "px"})`),
     ["artery", "vein"].map((kind) =>
-      html("div", { style: coloured(`var(--${kind})`) }, widestFirst.filter((trunk) => trunk.kind === kind).map(chip)),
+      html(
+        "div",
+        { style: coloured(`var(--${kind})`) },
+        widestFirst.filter((trunk) => trunk.kind === kind).map(chip),
+      ),
     ),
   ];
 }
@@ -100,12 +123,23 @@ function draw() {
   $("#name").textContent = eye.image;
   fill($("#standing"), standing(eye, detail?.note));
   fill($("#numbers"), numbers(eye));
-  fill($("#gaps"), eye.gaps.length > 0 && [heading("Not measured"), eye.gaps.map((gap) => html("p", { class: "soft" }, capitalised(gap)))]);
+  fill(
+    $("#gaps"),
+    eye.gaps.length > 0 && [
+      heading("Not measured"),
+      eye.gaps.map((gap) => html("p", { class: "soft" }, capitalised(gap))),
+    ],
+  );
   fill($("#doubt"), doubtful && doubt(doubtful, eye));
   fill($("#trunks"), drawing?.trunks.length > 0 && trunkWidths(drawing));
   fill($("#history"), detail && history(detail));
   $("#more").hidden = !measurements.length;
-  fill($("#more table"), measurements.map(([label, value, unit]) => tableRow(label, Number.isFinite(value) ? DIGITS.format(value) : value, unit)));
+  fill(
+    $("#more table"),
+    measurements.map(([label, value, unit]) =>
+      tableRow(label, Number.isFinite(value) ? DIGITS.format(value) : value, unit),
+    ),
+  );
 }
 
 on("eye", () => (atFirst = headlinesOf(state.eye)));

@@ -7,7 +7,7 @@ const PAGE = 100;
 const LISTED_NUMBERS = ["CRAE", "CRVE", "AVR"];
 const collator = new Intl.Collator(undefined, { numeric: true });
 
-export const needsReview = (eye) => !eye.decided && eye.status !== "excluded";
+const needsReview = (eye) => !eye.decided && eye.status !== "excluded";
 const withStatus = (status) => (eye) => eye.status === status;
 const withReview = (review) => (eye) => eye.review === review;
 
@@ -26,7 +26,10 @@ const SUBSETS = {
 /** Each has a number to sort by, lowest first, or else goes by name. */
 const ORDERS = { "Doubtful first": { key: (eye) => -eye.doubt }, "By name": {} };
 settings.headlines.forEach((headline, place) => {
-  for (const [word, sign] of [["lowest", 1], ["highest", -1]]) {
+  for (const [word, sign] of [
+    ["lowest", 1],
+    ["highest", -1],
+  ]) {
     const key = (eye) => (eye.values[place] ? sign * eye.values[place][0] : Number.MAX_VALUE);
     ORDERS[`${withUnit(headline)}, ${word}`] = { key, label: headline.label };
   }
@@ -36,10 +39,13 @@ let ordered = []; // every eye
 let shown = []; // those that pass the filter
 
 /** Without case or accents, however these were encoded, and with one kind of slash. */
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replaceAll("\\", "/").toLowerCase();
+const folded = (text) =>
+  text.normalize("NFKD").replace(/\p{M}/gu, "").replaceAll("\\", "/").toLowerCase();
 
 function searchable(eye) {
-  eye.searchable ??= folded([eye.image, eye.status, eye.review, eye.reason, ...Object.values(eye.own)].join(" "));
+  eye.searchable ??= folded(
+    [eye.image, eye.status, eye.review, eye.reason, ...Object.values(eye.own)].join(" "),
+  );
   return eye.searchable;
 }
 
@@ -87,7 +93,8 @@ export function reveal(eye) {
   draw(true);
 }
 
-export const step = (by) => select(shown[clamp(shown.indexOf(state.eye) + by, 0, shown.length - 1)]);
+export const step = (by) =>
+  select(shown[clamp(shown.indexOf(state.eye) + by, 0, shown.length - 1)]);
 export const turnPage = (by) => step(by * PAGE - (shown.indexOf(state.eye) % PAGE));
 
 /** After the eye in view, or else before it. */
@@ -140,11 +147,16 @@ function drawProgress() {
 
 function remember() {
   address.set("filter", $("#filter").value);
-  for (const name of ["subset", "order"]) address.set(name, $(`#${name}`).selectedIndex && $(`#${name}`).value);
+  for (const name of ["subset", "order"])
+    address.set(name, $(`#${name}`).selectedIndex && $(`#${name}`).value);
 }
 
-for (const [name, choices] of [["subset", SUBSETS], ["order", ORDERS]]) {
-  const option = (label) => html("option", { selected: label === address.get(name) ? "" : undefined }, label);
+for (const [name, choices] of [
+  ["subset", SUBSETS],
+  ["order", ORDERS],
+]) {
+  const option = (label) =>
+    html("option", { selected: label === address.get(name) ? "" : undefined }, label);
   fill($(`#${name}`), Object.keys(choices).map(option));
 }
 $("#filter").value = address.get("filter") ?? "";

@@ -3,7 +3,13 @@
 import { $, fill, html } from "dom";
 import { decide } from "session";
 
-const USUAL = ["blurred or hazy", "too dark or too bright", "the disc or zone B is out of view", "not a fundus", "the tracing is beyond repair"];
+const USUAL = [
+  "blurred or hazy",
+  "too dark or too bright",
+  "the disc or zone B is out of view",
+  "not a fundus",
+  "the tracing is beyond repair",
+];
 
 const [dialog, field] = [$("#rejection"), $("#reason")];
 
@@ -20,7 +26,14 @@ export function askReason() {
 
 fill(
   $("#reasons"),
-  USUAL.map((reason, place) => html("button", { type: "button", click: () => reject(reason) }, reason, html("kbd", {}, `${place + 1}`))),
+  USUAL.map((reason, place) =>
+    html(
+      "button",
+      { type: "button", click: () => reject(reason) },
+      reason,
+      html("kbd", {}, `${place + 1}`),
+    ),
+  ),
 );
 // A digit alone stands for a usual reason.
 $("#rejection form").addEventListener("submit", (event) => {

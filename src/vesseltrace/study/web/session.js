@@ -25,14 +25,20 @@ function drawSaving() {
 
 function request(eye) {
   const detail = ask(eyeAddress(eye));
-  const photograph = detail.then(({ hasPhotograph }) => (hasPhotograph ? askPhotograph(eye) : null), () => null);
+  const photograph = detail.then(
+    ({ hasPhotograph }) => (hasPhotograph ? askPhotograph(eye) : null),
+    () => null,
+  );
   return { eye, detail, photograph };
 }
 
 function take(eye, detail) {
   takeRow(detail.row);
   if (eye === state.eye) {
-    state.detail = { photograph: state.detail?.pixels === detail.pixels ? state.detail.photograph : undefined, ...detail };
+    state.detail = {
+      photograph: state.detail?.pixels === detail.pixels ? state.detail.photograph : undefined,
+      ...detail,
+    };
     warn("#unopened", "");
     emit("detail");
   }
@@ -45,10 +51,12 @@ async function load(asked) {
     const detail = await asked.detail;
     if (number === latestRequest) take(asked.eye, detail);
   } catch (error) {
-    if (asked.eye === state.eye) warn("#unopened", `This eye could not be opened: ${error.message}`);
+    if (asked.eye === state.eye)
+      warn("#unopened", `This eye could not be opened: ${error.message}`);
   }
   if (asked.eye !== state.eye || !state.detail || state.detail.photograph) return;
-  const photograph = await (asked.photograph ?? (state.detail.hasPhotograph ? askPhotograph(asked.eye) : null));
+  const photograph = await (asked.photograph ??
+    (state.detail.hasPhotograph ? askPhotograph(asked.eye) : null));
   if (asked.eye !== state.eye || !state.detail) return;
   state.detail.photograph = photograph;
   emit("detail");
@@ -102,7 +110,8 @@ export async function decide(verdict) {
   const { eye } = state;
   if (eye === deciding) return;
   deciding = eye;
-  const detail = await correct(verdict);
+  const isAsShown = !unsaved || (await saves); // an edit that fails must not be accepted
+  const detail = isAsShown && eye === state.eye && (await correct(verdict));
   deciding = null;
   if (!detail || eye !== state.eye) return;
   select(nextToReview());
@@ -138,7 +147,8 @@ async function catchUp(since) {
   for (const folder of gone) state.eyes.delete(folder);
   if (changed.includes(ahead?.eye)) ahead = null;
   if (changed.includes(state.eye)) {
-    Object.assign(state.eye, inView); // a row may lag behind an edit, which the whole eye never does
+    // A row may lag behind an edit, which the whole eye never does.
+    Object.assign(state.eye, inView);
     saves.then(() => load({ eye: state.eye, detail: ask(eyeAddress(state.eye)) }));
   }
   if (membersChanged || changed.length) emit("study", { membersChanged });

@@ -6,7 +6,7 @@ const FENCE = 1.5; // Tukey's: an outlier lies this many times the box's length 
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 /** Of sorted values, with linear interpolation. */
-export function quantile(sorted, share) {
+function quantile(sorted, share) {
   const place = share * (sorted.length - 1);
   const below = Math.floor(place);
   return sorted[below] + (place - below) * ((sorted[below + 1] ?? sorted[below]) - sorted[below]);
@@ -16,7 +16,13 @@ export function boxOf(values) {
   const sorted = Float64Array.from(values).sort();
   const [lower, median, upper] = [0.25, 0.5, 0.75].map((share) => quantile(sorted, share));
   const reach = FENCE * (upper - lower);
-  return { sorted, lower, median, upper, excess: (value) => Math.max(lower - reach - value, value - upper - reach) };
+  return {
+    sorted,
+    lower,
+    median,
+    upper,
+    excess: (value) => Math.max(lower - reach - value, value - upper - reach),
+  };
 }
 
 const asNumber = (cell) => Number(cell.replace(",", "."));
@@ -40,7 +46,10 @@ function bands(byCell) {
 function largest(groups) {
   const bySize = groups.sort((a, b) => b[1].length - a[1].length);
   const rest = bySize.slice(MAX_GROUPS - 1);
-  return [...bySize.slice(0, MAX_GROUPS - 1), [`${rest.length} others`, rest.flatMap(([, eyes]) => eyes)]];
+  return [
+    ...bySize.slice(0, MAX_GROUPS - 1),
+    [`${rest.length} others`, rest.flatMap(([, eyes]) => eyes)],
+  ];
 }
 
 /** [name, eyes] for each group of eyes whose `cellOf` is the same, or alike. */
@@ -48,7 +57,8 @@ export function groupsOf(eyes, cellOf) {
   const byCell = Map.groupBy(eyes, (eye) => cellOf(eye).trim());
   const empty = byCell.has("") ? [["(empty)", byCell.get("")]] : [];
   byCell.delete("");
-  if (byCell.size <= MAX_GROUPS) return [...[...byCell].sort((a, b) => collator.compare(a[0], b[0])), ...empty];
+  if (byCell.size <= MAX_GROUPS)
+    return [...[...byCell].sort((a, b) => collator.compare(a[0], b[0])), ...empty];
   const isNumeric = [...byCell.keys()].every((cell) => Number.isFinite(asNumber(cell)));
   return [...(isNumeric ? bands(byCell) : largest([...byCell])), ...empty];
 }
@@ -60,5 +70,7 @@ export function ticks(low, high, count) {
   const step = power * [1, 2, 5, 10].find((times) => times * power >= rough);
   const first = Math.ceil(low / step);
   const decimals = Math.max(0, -Math.floor(Math.log10(step) + 1e-9));
-  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, n) => ((first + n) * step).toFixed(decimals));
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, n) =>
+    ((first + n) * step).toFixed(decimals),
+  );
 }

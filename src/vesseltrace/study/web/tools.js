@@ -100,7 +100,8 @@ export function apply(place = pointer ?? cursor) {
 }
 
 function joinTo(place, vessel) {
-  const [to_x, to_y] = distance(place, landmark("disc")) <= landmark("disc")[2] ? place : (vessel?.place ?? []);
+  const [to_x, to_y] =
+    distance(place, landmark("disc")) <= landmark("disc")[2] ? place : (vessel?.place ?? []);
   if (to_x !== undefined) finish({ action: "join", ...xy(joining), to_x, to_y });
 }
 
@@ -116,7 +117,11 @@ export function putCursor(place) {
 
 export function moveCursor(direction) {
   const from = pointer ?? cursor ?? landmark("disc") ?? middle();
-  putCursor(direction.map((sign, axis) => clamp(from[axis] + (sign * CURSOR_STEP) / camera.scale, 0, state.eye.size[axis])));
+  putCursor(
+    direction.map((sign, axis) =>
+      clamp(from[axis] + (sign * CURSOR_STEP) / camera.scale, 0, state.eye.size[axis]),
+    ),
+  );
 }
 
 /** From the most doubtful to the surest. */

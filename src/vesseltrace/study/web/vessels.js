@@ -1,4 +1,5 @@
-// The geometry of traced vessels. A segment's points are [x, y, width], leading away from its parent.
+// The geometry of traced vessels.
+// A segment's points are [x, y, width], leading away from its parent.
 
 /** Its left and right walls, each as "x,y" along it. */
 function walls({ points }) {
@@ -28,7 +29,10 @@ export function vesselAt(segments, [x, y], reach) {
     for (let at = 1; at < points.length; at++) {
       const [[ax, ay, width], [bx, by]] = [points[at - 1], points[at]];
       const [dx, dy] = [bx - ax, by - ay];
-      const along = Math.min(Math.max(((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy || 1), 0), 1);
+      const along = Math.min(
+        Math.max(((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy || 1), 0),
+        1,
+      );
       const place = [ax + along * dx, ay + along * dy];
       const gap = Math.hypot(place[0] - x, place[1] - y);
       if (gap < nearest && gap <= width / 2 + reach) [best, nearest] = [{ index, place }, gap];
