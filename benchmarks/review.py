@@ -48,12 +48,13 @@ def synthetic_study(study: Path, count: int) -> None:
 def timed(what: str, work: Callable[[], object], program: psutil.Process) -> Row:
     """The CPU time is that of the server and the browser together."""
 
-    def cpu() -> float:
-        return sum(sum(child.cpu_times()[:2]) for child in program.children(recursive=True))
+    def cpu() -> dict[int, float]:
+        return {child.pid: sum(child.cpu_times()[:2]) for child in program.children(recursive=True)}
 
     started, used = time.perf_counter(), cpu()
     work()
-    return {"what": what, "s": time.perf_counter() - started, "CPU s": cpu() - used}
+    seconds = sum(total - used.get(pid, 0) for pid, total in cpu().items())
+    return {"what": what, "s": time.perf_counter() - started, "CPU s": seconds}
 
 
 def steps(page: Page, link: str, study: Path) -> dict[str, Callable[[], object]]:

@@ -30,7 +30,7 @@ SMALL_STUDY = 300  # eyes; all its tables are written in about a second
 class Upkeep:
     def __init__(self, study: Study, listing: Listing) -> None:
         self.study, self.listing = study, listing
-        self.listed = threading.Event()  # set once the listing holds the whole study
+        self.listed = threading.Event()  # set once the listing can be shown
         self._problems = {"reading": "", "writing": ""}
         self._due: dict[str, float] = {}  # by folder, when to write it
         self._lock = threading.Lock()
@@ -70,6 +70,9 @@ class Upkeep:
 
     def _keep_watching(self) -> None:
         self.listing.load()
+        if len(self.listing) > SMALL_STUDY:  # it is shown at once, and checked meanwhile
+            self._attempt("reading", partial(self.listing.refresh, corrected_eyes(self.study.path)))
+            self.listed.set()
         seconds = self._scan()
         self.listed.set()
         with suppress(OSError):  # it is only a cache

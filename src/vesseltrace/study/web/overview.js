@@ -27,13 +27,13 @@ export function showStudy(shown) {
   emit("controls");
 }
 
-function dot({ eye, value }, headline, attributes) {
+function dot(eye, value, attributes) {
   const open = () => {
     showStudy(false);
     reveal(eye);
   };
   const keydown = ({ key }) => key === "Enter" && open();
-  const title = svg("title", {}, `${eye.image}: ${value.toFixed(headline.decimals)}`);
+  const title = svg("title", {}, `${eye.image}: ${value}`);
   return svg("circle", { r: 3, role: "link", click: open, keydown, ...attributes }, title);
 }
 
@@ -52,19 +52,25 @@ function histogram(sorted, toX) {
   );
 }
 
-function groupRow({ name, members, box }, headline, toX) {
+function groupRow({ name, members, box }, { eyes, headline, values }, toX) {
   const isLarge = members.length > EVERY_DOT;
   const [top, height] = isLarge ? [50, 14] : [24, 34];
+  const excess = (member) => box.excess(values[member]);
   const outliers = members
-    .filter(({ value }) => box.excess(value) > 0)
-    .sort((a, b) => box.excess(b.value) - box.excess(a.value));
-  const place = ({ value }, turn) => ({
-    cx: toX(value),
-    cy: top + 4 + ((0.5 + turn * GOLDEN) % 1) * (height - 8),
-  });
+    .filter((member) => excess(member) > 0)
+    .sort((a, b) => excess(b) - excess(a));
+  const dots = (some, attributes) =>
+    some.map((member, turn) => {
+      const cy = top + 4 + ((0.5 + turn * GOLDEN) % 1) * (height - 8);
+      return dot(eyes[member], values[member].toFixed(headline.decimals), {
+        cx: toX(values[member]),
+        cy,
+        ...attributes,
+      });
+    });
   const facts = [`n ${counted(members.length)}`, `median ${box.median.toFixed(headline.decimals)}`];
   if (outliers.length > MAX_OUTLIERS)
-    facts.push(`the farthest ${MAX_OUTLIERS} of ${counted(outliers.length)} outliers`);
+    facts.push(`farthest ${MAX_OUTLIERS} of ${counted(outliers.length)} outliers`);
   return [
     svg(
       "text",
@@ -82,28 +88,21 @@ function groupRow({ name, members, box }, headline, toX) {
       rx: 2,
     }),
     svg("path", { class: "median", d: `M${toX(box.median)},${top}v${height}` }),
-    !isLarge &&
-      members
-        .filter(({ value }) => box.excess(value) <= 0)
-        .map((member, turn) => dot(member, headline, place(member, turn))),
-    outliers
-      .slice(0, MAX_OUTLIERS)
-      .map((member, turn) =>
-        dot(member, headline, { ...place(member, turn), class: "outlier", tabindex: 0 }),
-      ),
+    !isLarge && dots(members.filter((member) => excess(member) <= 0)),
+    dots(outliers.slice(0, MAX_OUTLIERS), { class: "outlier", tabindex: 0 }),
   ];
 }
 
-function chart(headline, column, groups) {
+/** A group's members are places in `column.eyes` and `column.values`. */
+function chart(column, groups) {
+  const { headline, values } = column;
   const rows = groups
-    .map(([name, eyes]) => ({
+    .map(([name, all]) => ({
       name,
-      members: eyes
-        .filter((eye) => eye.values[column])
-        .map((eye) => ({ eye, value: eye.values[column][0] })),
+      members: all.filter((member) => !Number.isNaN(values[member])),
     }))
     .filter(({ members }) => members.length)
-    .map((row) => ({ ...row, box: boxOf(row.members.map(({ value }) => value)) }));
+    .map((row) => ({ ...row, box: boxOf(row.members.map((member) => values[member])) }));
   const lowest = Math.min(...rows.map(({ box }) => box.sorted[0]));
   const highest = Math.max(...rows.map(({ box }) => box.sorted.at(-1)));
   const margin = 0.04 * (highest - lowest || highest || 1);
@@ -114,7 +113,7 @@ function chart(headline, column, groups) {
     svg("text", { x: toX(tick), y: bottom + 13, "text-anchor": "middle" }, tick),
   ]);
   const drawn = rows.map((row, turn) =>
-    svg("g", { transform: `translate(0,${turn * ROW})` }, groupRow(row, headline, toX)),
+    svg("g", { transform: `translate(0,${turn * ROW})` }, groupRow(row, column, toX)),
   );
   return html(
     "section",
@@ -124,23 +123,33 @@ function chart(headline, column, groups) {
   );
 }
 
-function draw() {
-  const eyes = [...state.eyes.values()];
-  const { value, selectedIndex } = $("#grouping");
-  const isOwn = selectedIndex < Object.keys(OWN_GROUPINGS).length;
-  const groups = groupsOf(
+/** The headlines' values in flat arrays, with NaN for none: a biobank's eyes are slow to visit. */
+function columnsOf(eyes) {
+  const columns = settings.headlines.map((headline) => ({
     eyes,
-    isOwn ? OWN_GROUPINGS[value] : (eye) => (Object.hasOwn(eye.own, value) ? eye.own[value] : ""),
+    headline,
+    values: new Float64Array(eyes.length),
+  }));
+  eyes.forEach((eye, place) =>
+    columns.forEach(({ values }, column) => (values[place] = eye.values[column]?.[0] ?? NaN)),
   );
   // Pixels are charted only while some eye has no micrometres.
-  const charts = settings.headlines.map((headline, column) => {
-    const best = settings.headlines.findIndex(({ label }) => label === headline.label);
-    const isNeeded = eyes.some(
-      ({ values }) => values[column] && (best === column || !values[best]),
+  return columns.filter((column) => {
+    const best = columns.find(({ headline }) => headline.label === column.headline.label);
+    return column.values.some(
+      (value, place) =>
+        !Number.isNaN(value) && (column === best || Number.isNaN(best.values[place])),
     );
-    return isNeeded && chart(headline, column, groups);
   });
-  fill($("#charts"), charts.some(Boolean) ? charts : html("p", {}, "No eye has numbers."));
+}
+
+function draw() {
+  const eyes = [...state.eyes.values()];
+  const { value: name, selectedIndex } = $("#grouping");
+  const fromSheet = ({ own }) => (Object.hasOwn(own, name) ? own[name] : "");
+  const groups = groupsOf(eyes.map(Object.values(OWN_GROUPINGS)[selectedIndex] ?? fromSheet));
+  const charts = columnsOf(eyes).map((column) => chart(column, groups));
+  fill($("#charts"), charts.length ? charts : html("p", {}, "No eye has numbers."));
 }
 
 $("#grouping").addEventListener("input", ({ target }) => {

@@ -48,13 +48,13 @@ function largest(groups) {
   const rest = bySize.slice(MAX_GROUPS - 1);
   return [
     ...bySize.slice(0, MAX_GROUPS - 1),
-    [`${rest.length} others`, rest.flatMap(([, eyes]) => eyes)],
+    [`${rest.length} others`, rest.flatMap(([, places]) => places)],
   ];
 }
 
-/** [name, eyes] for each group of eyes whose `cellOf` is the same, or alike. */
-export function groupsOf(eyes, cellOf) {
-  const byCell = Map.groupBy(eyes, (eye) => cellOf(eye).trim());
+/** [name, places] for each group of cells that are the same, or alike. */
+export function groupsOf(cells) {
+  const byCell = Map.groupBy(cells.keys(), (place) => cells[place].trim());
   const empty = byCell.has("") ? [["(empty)", byCell.get("")]] : [];
   byCell.delete("");
   if (byCell.size <= MAX_GROUPS)
