@@ -104,7 +104,7 @@ general: # the target `general`, which makes the shipped model
     # trains on with these changes to the recipe.
     rounds:
       - { photographs: 60, steps: 2400, uneven_red: 0.5 }
-      - { photographs: null, steps: 3000, uneven_red: 0.5 }
+      - { photographs: null, steps: 2600, uneven_red: 0.5 }
     labelled_share: 0.35 # of a round's patches, from photographs with artery/vein labels
     calibre: 6.5 # pixels across the main veins, in the view that it is given
     labelled_calibres: [5, 6, 7.2] # the same, measured on the labels, in its labelled examples
