@@ -25,6 +25,8 @@ FRINGE = np.ones((5, 5), np.uint8)  # working pixels that an edit reaches beyond
 
 def with_own_vessels(found: Segmentation, masks: OwnMasks) -> tuple[Segmentation, bool]:
     """The maps for these vessels, and whether the mask is an edited copy of the model's."""
+    # Rounded, as the mask that the user started from was. A vessel that they add needs all kinds.
+    found = replace(found.quantised(), kinds=found.kinds)
     mask, frame = masks.vessels & found.fov, found.frame
     shared, drawn = np.count_nonzero(mask & found.vessels), np.count_nonzero(mask)
     if 2 * shared > EDITED_COPY_DICE * (drawn + np.count_nonzero(found.vessels)):

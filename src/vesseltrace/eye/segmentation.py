@@ -1,24 +1,17 @@
 """An eye's maps: where its vessels are, and of which kind."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask
+from vesseltrace.eye import levels
 from vesseltrace.eye.frame import DRIVE_DIAMETER, Frame
 
 MASK_DIAMETERS = (0.0, 2 * DRIVE_DIAMETER)  # thin vessels in a given mask must survive resampling
 MASK_COVERAGE = 0.35  # of a working pixel, for it to be vessel; a half would break thin vessels
-
-# The values that a stored map can take. Below FAINTEST_LEVEL is noise, which would not compress.
-FAINTEST_LEVEL = 4
-VESSEL_LEVELS = ((np.arange(256) + 0.5) / 256 * (np.arange(256) > 0)).astype(np.float32)
-KIND_STEP, UNDECIDED = 0.2, 25  # in log-odds; the level that stands for one half
-KIND_LEVELS = (1 / (1 + np.exp(-KIND_STEP * (np.arange(2 * UNDECIDED + 1) - UNDECIDED)))).astype(
-    np.float32
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,25 +42,27 @@ class Segmentation:
 
     @cached_property
     def vessel_levels(self) -> Array:
-        """(h, w) uint8 indices into VESSEL_LEVELS."""
-        levels = np.minimum(self.probability * 256, 255).astype(np.uint8)
-        return cv2.threshold(levels, FAINTEST_LEVEL - 1, 0, cv2.THRESH_TOZERO)[1]
+        """(h, w) uint8: the probability in 256ths."""
+        return levels.as_levels(self.probability)
 
     @cached_property
-    def kind_levels(self) -> Array | None:
-        """(h, w, 2) uint8 indices into KIND_LEVELS; undecided where there is no trace of vessel."""
-        if self.kinds is None:
-            return None
-        pixels = np.flatnonzero(self.vessel_levels)
-        kinds = self.kinds.reshape(-1, 2).take(pixels, axis=0).clip(*KIND_LEVELS[[0, -1]])
-        levels = np.full(self.kinds.shape, UNDECIDED, np.uint8)
-        levels.reshape(-1, 2)[pixels] = np.rint(np.log(kinds / (1 - kinds)) / KIND_STEP) + UNDECIDED
-        return levels
+    def rounded(self) -> tuple[Array, Array | None]:
+        """The maps as they are stored: `levels.vessel_ranks` and `levels.kind_steps`."""
+        ranks = levels.vessel_ranks(self.vessel_levels)
+        return ranks, None if self.kinds is None else levels.kind_steps(self.kinds, ranks)
+
+    @classmethod
+    def from_rounded(
+        cls, frame: Frame, fov: Mask, ranks: Array, steps: Array | None, given: Mask | None
+    ) -> "Segmentation":
+        kinds = None if steps is None else levels.kinds_of_steps(steps, ranks)
+        found = cls(frame, fov, levels.probability_of_ranks(ranks), kinds, given)
+        vars(found)["rounded"] = ranks, steps  # saves rounding them again
+        return found
 
     def quantised(self) -> "Segmentation":
         """With only the values that can be stored, so that a reloaded eye is the same eye."""
-        probability, kinds = maps_of_levels(self.vessel_levels, self.kind_levels)
-        return replace(self, probability=probability, kinds=kinds)
+        return self.from_rounded(self.frame, self.fov, *self.rounded, self.given)
 
     @cached_property
     def grey(self) -> Array:
@@ -79,14 +74,6 @@ class Segmentation:
     @cached_property
     def vessels(self) -> Mask:
         return self.grey > 127
-
-
-def maps_of_levels(vessel_levels: Array, kind_levels: Array | None) -> tuple[Array, Array | None]:
-    """`probability` and `kinds`, from their stored form."""
-    probability = cv2.LUT(vessel_levels, VESSEL_LEVELS)
-    if kind_levels is None:
-        return probability, None
-    return probability, cv2.LUT(kind_levels, np.resize(KIND_LEVELS, 256))
 
 
 def _recentre(probability: Array, threshold: float) -> Array:

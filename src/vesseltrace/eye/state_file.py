@@ -8,19 +8,19 @@ from zlib import error as DeflateError
 import numpy as np
 
 from vesseltrace import stored
-from vesseltrace.arrays import Array, Mask
+from vesseltrace.arrays import Array
 from vesseltrace.errors import InputError
+from vesseltrace.eye import packing
 from vesseltrace.eye.corrections import Edit
 from vesseltrace.eye.forest import Forest, Segment
 from vesseltrace.eye.frame import Frame
 from vesseltrace.eye.kinds import Kind
 from vesseltrace.eye.landmarks import Disc, Landmarks
-from vesseltrace.eye.segmentation import UNDECIDED, Segmentation, maps_of_levels
+from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.eye.state import Eye, Facts, Origin, Prediction
 
 STATE_FILE = "eye.npz"
 DOCUMENT = "eye.json"
-QUICK = 1  # zlib's level; higher ones take several times as long for a tenth less
 
 
 @dataclass(frozen=True)
@@ -52,22 +52,25 @@ def write_eye(eye: Eye, path: Path) -> None:
         [(len(s.points), s.tree, s.parent, s.kind, s.kind_confidence) for s in segments],
     )
     points = np.concatenate([np.zeros((0, 2), int), *(segment.points for segment in segments)])
-    kinds = found.kind_levels
+    widths = np.concatenate([np.zeros(0, np.float32), *(segment.widths for segment in segments)])
+    sizes, size_of_point = np.unique(widths, return_inverse=True)  # a distance map has few values
+    ranks, steps = found.rounded
     arrays = {
-        "fov": np.packbits(found.fov),
-        "given": None if found.given is None else np.packbits(found.given),
-        "probability": found.vessel_levels,
-        "kinds": None if kinds is None else kinds[found.vessel_levels > 0].T,
-        "shade": prediction.shade,
-        "steps": np.diff(points, axis=0, prepend=0).astype(np.int16, casting="same_kind"),
-        "widths": np.concatenate([np.zeros(0, np.float32), *(s.widths for s in segments)]),
+        "fov": packing.pack_mask(found.fov),
+        "given": None if found.given is None else packing.pack_mask(found.given),
+        "vessel_ranks": packing.pack_picture(ranks),
+        "kind_steps": None if steps is None else packing.pack_series(steps),
+        "shade": packing.pack_patches(prediction.shade),
+        "points": packing.pack_series(points.T.astype(np.int16, casting="same_kind")),
+        "widths": packing.pack_array(sizes),
+        "width_of_point": packing.pack_array(size_of_point.astype(np.min_scalar_type(len(sizes)))),
     }
-    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=QUICK) as archive:
-        archive.writestr(ZipInfo(DOCUMENT), stored.to_json(state), ZIP_DEFLATED, QUICK)
+    with ZipFile(path, "w") as archive:
+        archive.writestr(ZipInfo(DOCUMENT), stored.to_json(state), ZIP_DEFLATED)
         for name, array in arrays.items():
             if array is not None:
                 with archive.open(f"{name}.npy", "w") as entry:
-                    np.save(entry, np.ascontiguousarray(array), allow_pickle=False)
+                    np.save(entry, array, allow_pickle=False)
 
 
 def read_eye(path: Path) -> Eye:
@@ -75,33 +78,32 @@ def read_eye(path: Path) -> Eye:
         with np.load(path) as archive:
             arrays = dict(archive)
         state = stored.load(EyeState, path, arrays[DOCUMENT])
+        found, forest = _segmentation(state.frame, arrays), _forest(state, arrays)
+        shade = packing.unpack_patches(arrays["shade"])
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from None
     except InputError:
         raise
-    except (BadZipFile, DeflateError, EOFError, KeyError, ValueError):
+    except (BadZipFile, DeflateError, EOFError, KeyError, ValueError, *packing.ERRORS):
         raise InputError(f"{path}: not an eye that vesseltrace stored, or damaged") from None
-    prediction = Prediction(
-        _segmentation(state.frame, arrays), arrays["shade"], state.landmarks, state.scores
-    )
-    return Eye(prediction, _forest(state, arrays), state.facts, state.edits, state.origin)
+    prediction = Prediction(found, shade, state.landmarks, state.scores)
+    return Eye(prediction, forest, state.facts, state.edits, state.origin)
 
 
 def _segmentation(frame: Frame, arrays: dict[str, Array]) -> Segmentation:
-    def mask(bits: Array) -> Mask:
-        height, width = frame.photograph_shape
-        return np.unpackbits(bits, count=height * width).reshape(height, width).view(bool)
-
-    levels, kinds = arrays["probability"], None
-    if "kinds" in arrays:
-        kinds = np.full((*frame.shape, 2), UNDECIDED, np.uint8)
-        kinds[levels > 0] = arrays["kinds"].T
-    given = mask(arrays["given"]) if "given" in arrays else None
-    return Segmentation(frame, mask(arrays["fov"]), *maps_of_levels(levels, kinds), given)
+    width = frame.photograph_shape[1]
+    return Segmentation.from_rounded(
+        frame,
+        fov=packing.unpack_mask(arrays["fov"], width),
+        ranks=packing.unpack_picture(arrays["vessel_ranks"]),
+        steps=packing.unpack_series(arrays["kind_steps"]) if "kind_steps" in arrays else None,
+        given=packing.unpack_mask(arrays["given"], width) if "given" in arrays else None,
+    )
 
 
 def _forest(state: EyeState, arrays: dict[str, Array]) -> Forest:
-    points, widths = arrays["steps"].cumsum(axis=0, dtype=int), arrays["widths"]
+    points = np.ascontiguousarray(packing.unpack_series(arrays["points"]).T, int)
+    widths = packing.unpack_array(arrays["widths"])[packing.unpack_array(arrays["width_of_point"])]
     segments, start = [], 0
     for count, *description in state.segments:
         own = slice(start, start + count)

@@ -9,7 +9,8 @@ from vesseltrace.arrays import Array, Mask
 from vesseltrace.eye.forest import Forest
 from vesseltrace.eye.frame import Frame
 from vesseltrace.eye.landmarks import Disc
-from vesseltrace.eye.segmentation import KIND_LEVELS, Segmentation
+from vesseltrace.eye.levels import KIND_LEVELS
+from vesseltrace.eye.segmentation import Segmentation
 
 DRIVE_DISC_RADIUS = 41.5
 FIELD_RATIOS = (0.6, 2.5)  # of the disc's share of the FOV to DRIVE's: fields of 75 to 18 degrees
