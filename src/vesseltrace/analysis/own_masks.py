@@ -46,13 +46,22 @@ def with_own_vessels(found: Segmentation, masks: OwnMasks) -> tuple[Segmentation
     return replace(own, kinds=kinds), False
 
 
-def with_own_kinds(found: Segmentation, layers: Array, disc: Disc) -> Segmentation:
-    """For an edited copy: the labels replace the model's kinds in each tree that was touched."""
+def with_own_kinds(
+    found: Segmentation, unedited: Segmentation, layers: Array, disc: Disc
+) -> Segmentation:
+    """For an edited copy: the labels replace the model's kinds in each tree that was touched.
+
+    `found` has the user's vessels, and `unedited` the model's.
+    """
     if found.kinds is None:
         return _with_labels(found, layers)
     trees, painted = paint(trace(found, disc), found)
     codes = layers.view(np.uint8) @ np.array([kind.code for kind in Kind], np.uint8)
     changed = (codes != painted) & (codes > 0) & found.vessels
+    if changed.any() and found.given is not None:
+        # A label that the user left as it was says nothing, even where their edit sways the tracer.
+        unedited = unedited.quantised()
+        changed &= codes != paint(trace(unedited, disc), unedited)[1]
     if not changed.any():
         return found
     touched = np.bincount(trees[changed], minlength=trees.max() + 1) > 0

@@ -44,10 +44,12 @@ def predict_with_masks(
     if masks is None:
         check_picture(photograph, inside)
         return predict(photograph, segmenter.segment(photograph, inside), disc_centre)
-    found, is_edited_copy = with_own_vessels(segmenter.segment(photograph, inside), masks)
+    unedited = segmenter.segment(photograph, inside)
+    found, is_edited_copy = with_own_vessels(unedited, masks)
     prediction = predict(photograph, found, disc_centre)
     if is_edited_copy and masks.layers is not None:
-        found = with_own_kinds(prediction.segmentation, masks.layers, prediction.landmarks.disc)
+        disc = prediction.landmarks.disc
+        found = with_own_kinds(prediction.segmentation, unedited, masks.layers, disc)
         return replace(prediction, segmentation=found)
     return prediction
 

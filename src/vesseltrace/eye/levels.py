@@ -12,7 +12,8 @@ from vesseltrace.arrays import Array
 # The least probability of each rank above 0, in 256ths. Below the first lies only noise. Those
 # from 31 to 128 are narrow, as the tracer would take wider steps there for faint ridges.
 RANK_FLOORS = np.array([5, 16, 31, 39, 48, 58, 70, 83, 97, 112, 128, 150, 178, 208, 238])
-_MIDDLES = (RANK_FLOORS + np.r_[RANK_FLOORS[1:], 256]) // 2
+# Most pixels of the top rank are sure, and a mask is read at half its brightest level.
+_MIDDLES = np.r_[(RANK_FLOORS[:-1] + RANK_FLOORS[1:]) // 2, 255]
 _RANK_OF_LEVEL = np.searchsorted(RANK_FLOORS, np.arange(256), side="right").astype(np.uint8)
 _PROBABILITY_OF_RANK = np.resize(np.r_[0, (_MIDDLES + 0.5) / 256], 256).astype(np.float32)
 

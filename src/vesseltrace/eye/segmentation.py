@@ -67,9 +67,11 @@ class Segmentation:
     @cached_property
     def grey(self) -> Array:
         """The probability at the photograph's size, from 0 to 255."""
-        if self.given is not None:
-            return np.asarray((self.given & self.fov) * np.uint8(255))
-        return cv2.copyTo(self.frame.to_photograph(self.vessel_levels), self.fov.view(np.uint8))
+        grey = cv2.copyTo(self.frame.to_photograph(self.vessel_levels), self.fov.view(np.uint8))
+        if self.given is not None:  # it overrules only where it differs, so soft edges stay
+            given = self.given & self.fov
+            np.copyto(grey, given * np.uint8(255), where=given != (grey > 127))
+        return grey
 
     @cached_property
     def vessels(self) -> Mask:
