@@ -9,6 +9,7 @@ from vesseltrace.eye.landmarks import Disc
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.measures.centreline import refine
 from vesseltrace.measures.shade import vessel_shade
+from vesseltrace.measures.widths import steadied
 
 WIDTHS = np.array([3, 4.5, 6, 9])  # in a picture 540 pixels long
 SLOPE = 0.13
@@ -51,6 +52,16 @@ def test_a_width_depends_on_neither_the_camera_nor_the_mask(change):
 @pytest.mark.parametrize("reflex", [0.4, 0.8])
 def test_a_width_holds_across_a_central_reflex(reflex):
     assert widths(zoom=2, blur=0.5, reflex=reflex)[1:] == pytest.approx(WIDTHS[1:], rel=0.08)
+
+
+def test_a_mask_steadies_the_widths_only_as_far_as_it_knows_them():
+    rng = np.random.default_rng(0)
+    true = rng.uniform(3, 9, 2000)
+    light, wide = true + rng.normal(0, 0.5, 2000), 1.3 * true + 2 + rng.normal(0, 0.5, 2000)
+    assert np.std(steadied(light, wide) - true) < 0.7 * np.std(light - true)
+    assert steadied(light, wide).mean() == pytest.approx(true.mean(), rel=0.01)
+    for blind in (np.full(2000, 5.0), rng.permutation(wide)):
+        assert steadied(light, blind) == pytest.approx(light, abs=0.02)
 
 
 def test_the_mask_gives_the_width_of_what_the_photograph_does_not_show():

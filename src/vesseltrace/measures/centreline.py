@@ -11,7 +11,7 @@ from vesseltrace.eye.frame import Frame
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.jit import compiled
 from vesseltrace.measures.curves import arc_lengths
-from vesseltrace.measures.widths import light_widths
+from vesseltrace.measures.widths import light_widths, steadied
 
 # In pixels at DRIVE's scale: the Gaussian's sigma along a path, and the spacing of the points that
 # are kept, as a smooth path needs no more.
@@ -64,6 +64,9 @@ def refine(forest: Forest, found: Segmentation, shade: Array, kinds: Array | Non
         widths = np.where(np.repeat(shown < MIN_SHOWN * clear, sizes), drawn, widths)
     is_clear = (widths > 0) & (_to_nearer_end(points, bounds) >= JUNCTION_REACH * widths)
     widths = np.where(is_clear, widths, np.nan)
+    for code in np.unique(codes):  # masks tend to be drawn wider for veins, which are darker
+        own = is_clear & (drawn > 0) & (codes == code)
+        widths[own] = steadied(widths[own], drawn[own])
     stride, segments = max(SPACING * frame.scale, 1), []
     for segment, start, stop in zip(forest.segments, bounds[:-1], bounds[1:], strict=True):
         kept = start + _evenly(int(stop - start), stride)

@@ -14,7 +14,8 @@ from vesseltrace.measures.vessels import Vessels
 # In disc radii.
 ENTRY = 0.3  # how far into the zone trunks are counted; nearer the disc they are still entwined
 MIN_SPAN = 0.25  # how far outwards a trunk's vessel must run
-MIN_MEASURED = 0.75  # the length of clear vessel behind a width, so that no bulge can rule it
+MIN_REACH = 0.75  # into the zone; a shorter stub comes and goes with the picture's framing
+MIN_MEASURED = 1.25  # the length of clear vessel behind a width, so that no bulge can rule it
 MAJOR_BRANCH = 0.6  # of its vessel's width; a narrower branch takes too little to end the trunk
 
 
@@ -44,8 +45,8 @@ def find_trunks(vessels: Vessels, zone: tuple[float, float], entry: float = ENTR
     widths = curves.calibres(vessels.widths, *_grown(vessels, ends[after - 1], ends[after], *whole))
     trunks = []
     for place, index, width, start, stop in zip(places, segments, widths, *whole, strict=True):
-        kind = vessels.forest.segments[index].kind
-        if kind and width > 0 and np.ptp(vessels.radii[start:stop]) >= MIN_SPAN:
+        kind, radii = vessels.forest.segments[index].kind, vessels.radii[start:stop]
+        if kind and width > 0 and np.ptp(radii) >= MIN_SPAN and radii.max() >= zone[0] + MIN_REACH:
             point, confidence = complex(vessels.points[place]), float(vessels.confidences[index])
             trunks.append(Trunk(int(index), point, kind, confidence, float(width)))
     return sorted(trunks, key=lambda trunk: -trunk.width)

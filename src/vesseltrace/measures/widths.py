@@ -24,6 +24,7 @@ MIN_DEPTH, MIN_SIGNIFICANCE = 1.0, 4.0  # of a wall: in levels of shade, and in 
 WIDER, CRISPER = 60, 25  # percentiles
 QUARTILE_RANGE = 1.349  # of a Gaussian, in sigmas
 LEAST_SHARE = 0.5  # of the blurred width; below it the profile no longer tells widths apart
+MASK_SHARE = 0.65  # of a width, where the mask's widths foretell the light's perfectly
 
 
 def light_widths(
@@ -70,6 +71,31 @@ def light_widths(
         )
         widths[clear] = sharp[stretch[clear]] / SAMPLES_PER_PIXEL
     return widths
+
+
+def steadied(light: Array, drawn: Array) -> Array:
+    """Lean the light's widths towards what the mask's widths foretell of them.
+
+    A thin vessel's walls drown in the background's texture, which a network or a person sees
+    through. The line that foretells is fitted to these very widths, so how wide the mask is drawn
+    drops out, and a mask whose widths tell nothing has no say.
+
+    Parameters
+    ----------
+    light, drawn : (n,)
+        Both widths, above 0, at the same points of one kind of vessel.
+    """
+    if len(light) < 2:
+        return light
+    weights = drawn**2  # by area, so that the many twigs don't outvote the trunks
+    (of_drawn, shared), (_, of_light) = np.cov(drawn, light, aweights=weights, bias=True)
+    if min(of_drawn, of_light, shared) < 1e-9:
+        return light
+    mean_drawn, mean_light = np.average([drawn, light], axis=1, weights=weights)
+    # Both widths are noisy, so least squares would shrink the differences between vessels.
+    foretold = mean_light + np.sqrt(of_light / of_drawn) * (drawn - mean_drawn)
+    explained = shared**2 / (of_drawn * of_light)
+    return np.asarray(light + MASK_SHARE * explained * (np.maximum(foretold, 0) - light))
 
 
 def _stretches(points: Array, clear: Array, bounds: Array, scale: float) -> tuple[Array, Array]:
