@@ -30,6 +30,7 @@ FLIPS = ((), (2, 3), (2,), (3,))  # axes of (N, C, H, W)
 # The fine network learnt calibres up to the first, in pixels. Past the second, as in a narrow
 # field, a second look at that size is worth its time.
 WIDEST_TRAINED, TOO_WIDE = 17.0, 19.0
+WELL_RESOLVED = (11.0, 14.0)  # calibres: from the most that a small 45-degree photograph has
 FIELD_CALIBRES = (22, 135)  # the FOV's diameter, from a field under 20 degrees to one over 60
 # The coarse view's contrast is filtered as for this FOV diameter: that of a 45-degree field.
 COARSE_FILTER_DIAMETER = 440.0
@@ -64,8 +65,11 @@ class NetworkModel:
     trained_on: str = ""
     coarse: CoarseView | None = None
 
-    def threshold(self, frame: Frame) -> float:
-        return float(np.interp(frame.diameter, self.diameters, self.thresholds))
+    def threshold(self, frame: Frame, calibre: float = 0.0) -> float:
+        """Vessels of a wide `calibre`, as in a narrow field, count as a large photograph's."""
+        by_size = np.interp(frame.diameter, self.diameters, (0, 1))
+        by_calibre = np.interp(calibre, WELL_RESOLVED, (0, 1))
+        return float(np.interp(max(by_size, by_calibre), (0, 1), self.thresholds))
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,9 +129,10 @@ class Network:
         """Apply the fine network, and then the coarse one at the scale that it found."""
         assert self.model.coarse is not None
         frame = Frame.around(fov, self.model.diameters)
-        fine, threshold = self.logits(photograph, fov, frame), self.model.threshold(frame)
-        vessels = (fine[0] > _log_odds(threshold)) & frame.mask_to_working(fov)
+        fine = self.logits(photograph, fov, frame)
+        vessels = (fine[0] > _log_odds(self.model.threshold(frame))) & frame.mask_to_working(fov)
         field = field_calibres(vessels, frame.diameter)
+        threshold = self.model.threshold(frame, frame.diameter / field)
         if frame.diameter / field > TOO_WIDE:
             frame = Frame.around(fov, (field * WIDEST_TRAINED,) * 2)
             fine = self.logits(photograph, fov, frame)
