@@ -56,11 +56,14 @@ high_recall:
   recall: 0.83 # that the merge must reach on the training images
 
 network: # the target `network`
+  # The model that training goes on from: `general`, a file, or null for random weights. Those
+  # need about 16,000 steps, and are also taken where the model has learnt from this data set.
+  start: general
   recipe:
-    steps: 16000
+    steps: 4000
     batch: 4
     patch: 192
-    learning_rate: 0.003
+    learning_rate: 0.0015
     other_cameras: 0.25 # the share of patches with strong augmentation
     narrow_fields: 0 # the share seen through a small aperture
     uneven_red: 0 # the share whose red varies from place to place, or is overexposed
@@ -69,6 +72,21 @@ network: # the target `network`
   validation_share: 0.15
   diameters: [540] # FOV diameters to train at
   views: 2 # mirrored copies averaged when it is applied: 1, 2 or 4
+  coarse: # the network for arteries and veins; left out where `data` has no such labels
+    recipe:
+      steps: 1500
+      batch: 3
+      patch: 224
+      learning_rate: 0.0007
+      other_cameras: 0.25
+      narrow_fields: 0.1
+      uneven_red: 0.25
+      margin: 0.393
+      kind_weight: 1.5
+    calibre: 6.5 # pixels across the main veins, in the view that it is given
+    labelled_calibres: [5, 6, 7.2] # the same, measured on the labels, in its examples
+    views: 4
+    fine_views: 4 # of the fine network beside it
   crf_min_gain: 0.002 # in validation F1, for the CRF on top to be used
 
 general: # the target `general`, which makes the shipped model
@@ -103,13 +121,13 @@ general: # the target `general`, which makes the shipped model
     # Then each round labels up to this many photographs of each data set anew (null is all), and
     # trains on with these changes to the recipe.
     rounds:
-      - { photographs: 60, steps: 2400, uneven_red: 0.5 }
-      - { photographs: null, steps: 2600, uneven_red: 0.5 }
+      - { photographs: 60, steps: 2400, narrow_fields: 0.1, uneven_red: 0.5 }
+      - { photographs: null, steps: 11000, narrow_fields: 0.25, uneven_red: 0.5 }
     labelled_share: 0.35 # of a round's patches, from photographs with artery/vein labels
-    calibre: 6.5 # pixels across the main veins, in the view that it is given
-    labelled_calibres: [5, 6, 7.2] # the same, measured on the labels, in its labelled examples
+    calibre: 6.5
+    labelled_calibres: [5, 6, 7.2]
     views: 2
-    fine_views: 1 # of the fine network beside it
+    fine_views: 1
 
 landmarks: # the target `landmarks`, which makes the network for the disc, fovea and side
   data: null # a list of folders, labelled or not; docs/quality.md has their layout

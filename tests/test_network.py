@@ -17,6 +17,7 @@ from vesseltrace.eye.landmarks import Disc
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.landmarks.fov import find_fov
 from vesseltrace.learning.network.split import Split
+from vesseltrace.learning.network.start import starting_model
 from vesseltrace.learning.network.teaching import settled_vessels, sure_kinds
 from vesseltrace.learning.operating_point import best_blend
 from vesseltrace.segmentation.calibre import vessel_calibre
@@ -130,6 +131,14 @@ def test_a_sample_holds_whichever_labels_it_has(tmp_path):
         read_folders(tmp_path / "Set")
     with pytest.raises(api.InputError, match="holds no folder `images`"):
         read_folders(tmp_path / "Set/a/labels")
+
+
+def test_training_never_starts_from_a_model_that_knows_the_test_images():
+    assert starting_model("general", "drive").name == "general.onnx"
+    for seen in ("hrf", "chase_db1", "my_aria_sheet"):
+        assert starting_model("general", seen) is None
+    with pytest.raises(api.InputError, match="no network"):
+        starting_model("dense_crf", "drive")
 
 
 def test_what_is_held_out_is_never_taught(tmp_path):

@@ -63,7 +63,9 @@ def test_a_resumed_training_equals_an_unbroken_one_and_its_export(eye, tmp_path)
 
 
 def test_the_network_target(tmp_path):
-    reproduce(tmp_path, TINY | {"network": {"recipe": RECIPE}}, "network")
+    short = RECIPE | {"steps": 100}
+    network = {"recipe": short, "coarse": {"recipe": short, "calibre": 5}}
+    reproduce(tmp_path, TINY | {"network": network}, "network")
     results = tmp_path / "results/demo"
     assert pd.read_csv(results / "network/tables/segmentation.csv")["f1"][0] > 0.8
     layered = pd.read_csv(results / "network/tables/tracing.csv").set_index("tracer").loc["layered"]
@@ -96,7 +98,7 @@ def test_a_general_model_learns_kinds_and_teaches_them_to_itself(tmp_path):
     save(np.eye(200, dtype=np.uint8) * 255, tmp_path / "more/haemorrhages/1.png")
     coarse = {
         "recipe": RECIPE | {"steps": 60},
-        "rounds": [{"photographs": 3, "steps": 20, "uneven_red": 0.5}],
+        "rounds": [{"photographs": 3, "steps": 20, "narrow_fields": 0.5, "uneven_red": 0.5}],
         "calibre": 5,
         "labelled_calibres": [5],
     }

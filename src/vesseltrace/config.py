@@ -112,6 +112,7 @@ class Recipe(Section):
 class Round(Section):
     photographs: PositiveInt | None
     steps: PositiveInt
+    narrow_fields: Fraction
     uneven_red: Fraction
 
 
@@ -136,6 +137,8 @@ class Network(Section):
 
 
 class OwnNetwork(Network):
+    start: Literal["general"] | AbsolutePath | None
+    coarse: Coarse
     crf_min_gain: NonNegativeFloat
 
 

@@ -12,7 +12,13 @@ shell.executable("bash")
 PYTHON = sys.executable
 STEP = "{PYTHON:q} -m vesseltrace.steps {params.spec:q} {log[1]:q} <<< {params.call:q} > {log[0]:q} 2>&1"
 CRF_METHODS = ["unary", "local_crf", "dense_crf", "dense_crf_tuned", "paper_features"]
-NEEDS_TORCH = ("train_network", "train_general", "train_coarse", "train_landmarks")
+NEEDS_TORCH = (
+    "train_network",
+    "train_network_coarse",
+    "train_general",
+    "train_coarse",
+    "train_landmarks",
+)
 DATASETS = list(RUN.datasets)
 
 

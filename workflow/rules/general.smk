@@ -46,13 +46,9 @@ def round_changes(w):
     return COARSE.rounds[number - 1].model_dump(exclude={"photographs"}) if number else {}
 
 
-def coarse_training(w):
-    seed = CONFIG.seed + int(w.number)
-    return training("train_coarse", COARSE.recipe, seed, **round_changes(w)) | {
-        "labelled_share": COARSE.labelled_share,
-        "view": {"calibre": COARSE.calibre, "views": COARSE.views},
-        "fine_views": COARSE.fine_views,
-    }
+def round_training(w):
+    settings = coarse_training(COARSE, CONFIG.seed + int(w.number), **round_changes(w))
+    return settings | {"labelled_share": COARSE.labelled_share}
 
 
 rule general:
@@ -111,7 +107,7 @@ rule calibrate_general:
         STEP
 
 
-rule coarse_examples:
+rule general_coarse_examples:
     output:
         out=directory("general/cache/examples/coarse"),
     log:
@@ -119,13 +115,7 @@ rule coarse_examples:
     resources:
         **needs(mb=(700, 0), seconds=(60, 0), size=lambda w: 0),
     params:
-        **step(
-            "network.coarse_examples",
-            lambda w: {
-                "samples": only_labels(fine_split().having("artery_vein"), "label", "artery_vein"),
-                "calibres": COARSE.labelled_calibres,
-            },
-        ),
+        **step("network.coarse_examples", lambda w: coarse_examples(fine_split(), COARSE)),
     shell:
         STEP
 
@@ -154,7 +144,7 @@ rule train_coarse:
     input:
         fine=model_after(-1),
         start=lambda w: model_after(int(w.number) - 1),
-        examples=rules.coarse_examples.output.out,
+        examples=rules.general_coarse_examples.output.out,
         taught=lambda w: expand(rules.taught_examples.output.out, name=to_teach(w), **w),
     output:
         out="general/cache/round_{number}.onnx",
@@ -164,7 +154,7 @@ rule train_coarse:
     resources:
         **training_needs(COARSE.recipe, lambda w: round_changes(w).get("steps")),
     params:
-        **step("network.train_coarse", coarse_training),
+        **step("network.train_coarse", round_training),
     shell:
         STEP
 

@@ -26,21 +26,22 @@ def taught_examples(teacher: Path, samples: list[Sample], out: Path) -> None:
     lessons.write_taught(Network.load(teacher), samples, out)
 
 
-def train(examples: Path, recipe: Recipe, code: str, out: Path) -> None:
-    out.write_bytes(_trained(lessons.shares(examples), recipe, code, out.parent))
+def train(examples: Path, recipe: Recipe, code: str, out: Path, start: Path | None = None) -> None:
+    """From `start`'s fine network, or from random weights."""
+    out.write_bytes(_trained(lessons.shares(examples), recipe, code, out.parent, start))
 
 
 def train_coarse(
     fine: Path,
     start: Path,
     examples: Path,
-    labelled_share: float,
     recipe: Recipe,
     view: CoarseView,
     fine_views: int,
     code: str,
     out: Path,
     taught: tuple[Path, ...] = (),
+    labelled_share: float = 1.0,
 ) -> None:
     """Go on from `start`'s coarse network, or from its fine one. `out` is a whole model."""
     before, alone = Network.load(start), Network.load(fine)
