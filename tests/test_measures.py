@@ -56,7 +56,7 @@ def bends(points, step):
 
 def fractal_dimension(mask):
     grid = Grid((0, 0, *mask.shape[::-1]), mask | True, outlines(Landmarks(DISC), None))
-    return coverage(grid, {None: mask})[Measurement(FRACTAL)]
+    return coverage(grid, mask, None)[Measurement(FRACTAL)]
 
 
 def test_curvature_and_tortuosity_density_of_half_circles():

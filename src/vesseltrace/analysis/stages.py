@@ -23,8 +23,8 @@ def predict(
     locator: Locator = locate,
 ) -> Prediction:
     """Add to a segmenter's maps all else that needs the photograph."""
+    working = found.frame.to_working(photograph) if found.picture is None else found.picture
     found = found.quantised()
-    working = found.frame.to_working(photograph)
     landmarks = locator(working, found, disc_centre)
     scores = picture_scores(photograph, working, found, landmarks.disc)
     return Prediction(found, vessel_shade(working, found), landmarks, scores)

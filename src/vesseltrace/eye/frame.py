@@ -37,6 +37,13 @@ class Frame:
         shape = (max(1, round(height * zoom)), max(1, round(width * zoom)))
         return cls((fov.shape[0], fov.shape[1]), (left, top, width, height), shape, own * zoom)
 
+    def within(self, diameter: float) -> "Frame":
+        """A frame at another FOV diameter, whose photograph is this frame's working picture."""
+        height, width = self.shape
+        zoom = diameter / self.diameter
+        shape = (max(1, round(height * zoom)), max(1, round(width * zoom)))
+        return Frame(self.shape, (0, 0, width, height), shape, diameter)
+
     @property
     def pixel_size(self) -> float:
         """Photograph pixels to one working pixel."""
@@ -63,10 +70,16 @@ class Frame:
     def mask_to_working(self, mask: Mask) -> Mask:
         return self.coverage(mask) > 127
 
+    def fov_to_working(self, fov: Mask) -> Mask:
+        """As `mask_to_working`, and far quicker for a mask without thin parts."""
+        if self.pixel_size < 2:
+            return self.mask_to_working(fov)
+        return cv2.resize(fov.view(np.uint8)[self.window], self.shape[::-1]).view(bool)
+
     def to_photograph(self, image: Array, method: int = cv2.INTER_LINEAR) -> Array:
         """Resample to the photograph's size, with zeros outside the box."""
         full = np.zeros(self.photograph_shape + image.shape[2:], image.dtype)
-        full[self.window] = cv2.resize(image, self.box[2:], interpolation=method)
+        cv2.resize(image, self.box[2:], full[self.window], interpolation=method)
         return full
 
     def points_to_photograph(self, points: Array) -> Array:

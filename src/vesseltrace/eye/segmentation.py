@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from vesseltrace.arrays import Array, Mask
+from vesseltrace.arrays import Array, Mask, Photograph
 from vesseltrace.eye import levels
 from vesseltrace.eye.frame import DRIVE_DIAMETER, Frame
 
@@ -23,6 +23,7 @@ class Segmentation:
     probability: Array  # (h, w) float32
     kinds: Array | None = None  # (h, w, 2) float32: P(artery | vessel) and P(vein | vessel)
     given: Mask | None = None  # the exact mask, where this stands for one
+    picture: Photograph | None = None  # in the frame, if the segmenter had it at hand; not stored
 
     @classmethod
     def from_mask(
@@ -38,7 +39,7 @@ class Segmentation:
 
     @cached_property
     def working_fov(self) -> Mask:
-        return self.frame.mask_to_working(self.fov)
+        return self.frame.fov_to_working(self.fov)
 
     @cached_property
     def vessel_levels(self) -> Array:

@@ -15,16 +15,18 @@ BOX_SIZES = 7  # each twice the last, from one cell to a quarter of the grid
 REGIONAL_BOX_SIZES = 4  # larger boxes would measure a region's shape, and not its vessels
 
 
-def coverage(grid: Grid, masks: dict[Kind | None, Mask]) -> Values:
-    """Also each region's area, and the share of it that is in view."""
+def coverage(grid: Grid, vessels: Mask, codes: Array | None) -> Values:
+    """Also each region's area and share in view. `codes` holds each pixel's `Kind.code`s."""
     values: Values = {}
     for region, area in zip(REGIONS, grid.areas_in_view.tolist(), strict=True):
         values[Measurement(q.AREA, region)] = area
         if region in grid.outlines and region.bounded:
             values[Measurement(q.VISIBLE, region)] = min(area / grid.outlines[region].area, 1.0)
     areas = np.where(grid.areas_in_view, grid.areas_in_view, np.nan)
-    for kind, mask in masks.items():
-        covered = grid.areas(mask)
+    by_kind: dict[Kind | None, Array] = {None: grid.areas(vessels)}
+    if codes is not None:
+        by_kind |= {kind: grid.areas(codes, kind.code) for kind in Kind}
+    for kind, covered in by_kind.items():
         distances = _distances(covered) * grid.cell
         found = {
             q.DENSITY: totals(grid.regions, covered) / areas,

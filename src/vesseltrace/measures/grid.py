@@ -106,27 +106,41 @@ class Grid:
         rows, columns = cells.astype(np.intp).clip(0, CELLS - 1).T
         return np.asarray(self.regions[rows, columns])
 
-    def areas(self, mask: Mask) -> Array:
-        """(CELLS, CELLS): how many of the mask's pixels have their centres in each cell."""
+    def areas(self, mask: Array, bits: int = 1) -> Array:
+        """(CELLS, CELLS): how many pixels with any of these bits are centred in each cell."""
         left, top, width, height = self.box
-        window = mask[top : top + height, left : left + width].view(np.uint8)
-        parts = ceil(1 / self.cell)
+        image, parts = mask.view(np.uint8), ceil(1 / self.cell)
         if parts > 1:  # pixels larger than cells are cut up, or some cells would get none
-            window = cv2.resize(window, None, fx=parts, fy=parts, interpolation=cv2.INTER_NEAREST)
-        side = max(window.shape)
-        rows, columns = (
-            np.ceil(np.arange(CELLS + 1) * side / CELLS - (side - size + 1) / 2)
-            .clip(0, size)
-            .astype(np.intp)
-            for size in window.shape
-        )
-        sums = cv2.integral(window).take(rows, axis=0).take(columns, axis=1)
-        return np.asarray(np.diff(np.diff(sums, axis=0), axis=1) / parts**2)
+            image = cv2.resize(image, None, fx=parts, fy=parts, interpolation=cv2.INTER_NEAREST)
+        side = parts * max(width, height)
+
+        def borders(start: int, size: int) -> Array:
+            within = np.ceil(np.arange(CELLS + 1) * side / CELLS - (side - size + 1) / 2)
+            return np.asarray(start + within.clip(0, size), np.intp)
+
+        rows, columns = borders(parts * top, parts * height), borders(parts * left, parts * width)
+        return _counts(np.ascontiguousarray(image), np.uint8(bits), rows, columns) / parts**2
 
 
 def totals(bits: Array, values: Array) -> Array:
     """For each of REGIONS, the sum of `values` over the cells whose `bits` have it."""
     return _totals(bits.ravel(), values.ravel().astype(float, copy=False), np.zeros(len(REGIONS)))
+
+
+@compiled
+def _counts(image: Array, bits: int, rows: Array, columns: Array) -> Array:
+    """Between each two `rows` and `columns`. An integral image would take ten times as long."""
+    counts, band = np.zeros((len(rows) - 1, len(columns) - 1)), np.empty(image.shape[1], np.uint16)
+    for down in range(len(counts)):
+        band[:] = 0
+        for row in range(rows[down], rows[down + 1]):
+            line = image[row]
+            for column in range(len(band)):
+                band[column] += line[column] & bits != 0
+        for across in range(counts.shape[1]):
+            for column in range(columns[across], columns[across + 1]):
+                counts[down, across] += band[column]
+    return counts
 
 
 @compiled

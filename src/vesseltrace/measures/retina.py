@@ -1,15 +1,11 @@
 """All measurements of one photograph."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import hypot
 
-from vesseltrace.arrays import Mask
 from vesseltrace.eye.doubts import Basis, Doubts
 from vesseltrace.eye.forest import Tracing
-from vesseltrace.eye.kinds import Kind
 from vesseltrace.eye.landmarks import Landmarks
-from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.eye.state import Prediction
 from vesseltrace.measures import quantities as q
 from vesseltrace.measures.courses import along_vessels, arcade_angles
@@ -81,7 +77,7 @@ def measure(
     trees = tree_table(vessels, segments)
     of_vessels, vessel_table, profiles = along_vessels(vessels)
     of_trunks, trunks = equivalents(vessels, grid.outlines, um_per_pixel)
-    values = coverage(grid, dict(_masks(found, tracing)))
+    values = coverage(grid, found.vessels, tracing.kinds)
     values |= by_region(vessels, segments, grid) | of_vessels | of_trunks | _tree_counts(trees)
     values |= arcade_angles(vessels, landmarks) | _of_landmarks(landmarks)
     values[Measurement(q.FOV_DIAMETER)] = frame.diameter * frame.pixel_size
@@ -98,13 +94,6 @@ def measure(
         regions=tabulator.regional_rows(values),
         scaled=tabulator.scaled,
     )
-
-
-def _masks(found: Segmentation, tracing: Tracing) -> Iterator[tuple[Kind | None, Mask]]:
-    yield None, found.vessels
-    if tracing.kinds is not None:
-        for kind in Kind:
-            yield kind, tracing.kinds & kind.code > 0
 
 
 def _tree_counts(trees: Table) -> Values:

@@ -52,10 +52,8 @@ def _detail_scores(working: Photograph, found: Segmentation, disc: Disc) -> dict
     green = cv2.LUT(cv2.extractChannel(working, 1), logarithms)
     green = cv2.GaussianBlur(green, (0, 0), GRAIN * scale)
 
-    def darkness(sigma: float) -> Array:
-        return cv2.subtract(cv2.GaussianBlur(green, (0, 0), sigma * scale * magnification), green)
-
-    fine, coarse = darkness(FINE), darkness(COARSE)
+    fine = cv2.GaussianBlur(green, (0, 0), FINE * scale * magnification) - green
+    coarse = _wide_blur(green, COARSE * scale * magnification) - green
     inside, vessels = _core(found.working_fov, MARGIN * scale), found.probability > 0.5
     on_vessels, between = inside & vessels, (inside & ~vessels).view(np.uint8)
     fine_depth, coarse_depth = (cv2.mean(d, on_vessels.view(np.uint8))[0] for d in (fine, coarse))
@@ -65,6 +63,12 @@ def _detail_scores(working: Photograph, found: Segmentation, disc: Disc) -> dict
         "grain": cv2.mean(np.abs(fine), between)[0],
         "clutter": cv2.mean(np.abs(coarse), between)[0],
     }
+
+
+def _wide_blur(image: Array, sigma: float) -> Array:
+    """A Gaussian blur, taken at half the size. Each step of the pyramid adds a variance of 1."""
+    half = cv2.GaussianBlur(cv2.pyrDown(image), (0, 0), np.sqrt(max(sigma**2 - 2, 0.1)) / 2)
+    return cv2.pyrUp(half, dstsize=image.shape[::-1])
 
 
 def _light_scores(photograph: Photograph, found: Segmentation, disc: Disc) -> dict[str, float]:

@@ -78,16 +78,20 @@ class TwoViews:
 
     frame: Frame
     fov: Mask
+    picture: Photograph  # in the frame
     threshold: float
     fine: Array
-    coarse: Array
+    coarse: Sequence[Array]
 
     def blended(self, blend: Blend) -> Segmentation:
-        shares = np.array([blend.vessel_share, blend.kind_share, blend.kind_share], np.float32)
-        vessel, artery, vein = self.fine + shares[:, None, None] * (self.coarse - self.fine)
-        vessel += blend.vessel_share * blend.vessel_offset
-        kinds = np.dstack([sigmoid(artery), sigmoid(vein)])
-        return replace(at_threshold(vessel, self.threshold, self.frame, self.fov), kinds=kinds)
+        def mean(plane: int, share: float, offset: float = 0.0) -> Array:
+            fine, coarse = self.fine[plane], self.coarse[plane]
+            return cv2.addWeighted(fine, 1 - share, coarse, share, share * offset)
+
+        vessel = mean(0, blend.vessel_share, blend.vessel_offset)
+        kinds = cv2.merge([sigmoid(mean(plane, blend.kind_share)) for plane in (1, 2)])
+        found = at_threshold(vessel, self.threshold, self.frame, self.fov)
+        return replace(found, kinds=kinds, picture=self.picture)
 
 
 @dataclass(frozen=True)
@@ -129,19 +133,25 @@ class Network:
         """Apply the fine network, and then the coarse one at the scale that it found."""
         assert self.model.coarse is not None
         frame = Frame.around(fov, self.model.diameters)
-        fine = self.logits(photograph, fov, frame)
-        vessels = (fine[0] > _log_odds(self.model.threshold(frame))) & frame.mask_to_working(fov)
+        picture, inside = frame.to_working(photograph), frame.fov_to_working(fov)
+        fine = self._apply(FINE, picture, inside, frame.diameter)
+        vessels = (fine[0] > _log_odds(self.model.threshold(frame))) & inside
         field = field_calibres(vessels, frame.diameter)
         threshold = self.model.threshold(frame, frame.diameter / field)
         if frame.diameter / field > TOO_WIDE:
             frame = Frame.around(fov, (field * WIDEST_TRAINED,) * 2)
-            fine = self.logits(photograph, fov, frame)
-        coarse_frame = Frame.around(fov, (field * self.model.coarse.calibre,) * 2)
-        flips = FLIPS[: self.model.coarse.views]
-        planes = self.logits(photograph, fov, coarse_frame, COARSE, flips)
-        size = frame.shape[::-1]
-        coarse = np.array([cv2.resize(p, size, interpolation=cv2.INTER_CUBIC) for p in planes])
-        return TwoViews(frame, fov, threshold, fine, coarse)
+            picture, inside = frame.to_working(photograph), frame.fov_to_working(fov)
+            fine = self._apply(FINE, picture, inside, frame.diameter)
+        small = frame.within(field * self.model.coarse.calibre)
+        planes = self._apply(
+            COARSE,
+            small.to_working(picture),
+            small.fov_to_working(inside),
+            COARSE_FILTER_DIAMETER,
+            FLIPS[: self.model.coarse.views],
+        )
+        coarse = [small.to_photograph(plane, cv2.INTER_CUBIC) for plane in planes]
+        return TwoViews(frame, fov, picture, threshold, fine, coarse)
 
     def logits(
         self, photograph: Photograph, fov: Mask, frame: Frame, part: str = FINE, flips: Flips = ()
@@ -150,15 +160,21 @@ class Network:
 
         They are the mean of the network `part` over `flips`, which by default are the fine views.
         """
-        picture, inside = frame.to_working(photograph), frame.mask_to_working(fov)
+        picture, inside = frame.to_working(photograph), frame.fov_to_working(fov)
+        diameter = frame.diameter if part == FINE else COARSE_FILTER_DIAMETER
+        return self._apply(part, picture, inside, diameter, flips)
+
+    def _apply(
+        self, part: str, picture: Photograph, inside: Mask, diameter: float, flips: Flips = ()
+    ) -> Array:
+        """`logits` of a picture that has its working size. `diameter` is `local_contrast`'s."""
         # With the brighter side always on the left, a mirrored eye gives the mirrored result.
         mirror = self.model.coarse is not None and _brighter_on_the_right(picture)
         if mirror:
-            picture, inside = cv2.flip(picture, 1), np.ascontiguousarray(inside[:, ::-1])
-        diameter = frame.diameter if part == FINE else COARSE_FILTER_DIAMETER
+            picture, inside = cv2.flip(picture, 1), cv2.flip(inside.view(np.uint8), 1).view(bool)
         contrast = local_contrast(picture, inside, diameter)
         logits = self._run(part, contrast, flips or FLIPS[: self.model.views])
-        return logits[..., ::-1] if mirror else logits
+        return np.ascontiguousarray(logits[..., ::-1] if mirror else logits)
 
     def _run(self, part: str, contrast: Array, flips: Flips) -> Array:
         height, width = contrast.shape[:2]
@@ -167,11 +183,12 @@ class Network:
         # The graph runs as a whole, so the other network gets the smallest input that it takes.
         idle = np.zeros((1, 3, STRIDE, STRIDE), np.float32)
         inputs = {given.name: idle for given in self._session.get_inputs()}
-        total = np.zeros_like(batch)
+        views = []
         for axes in flips:
             inputs[f"{part}contrast"] = np.ascontiguousarray(np.flip(batch, axes))
-            total += np.flip(self._session.run([f"{part}logits"], inputs)[0], axes)
-        return np.asarray(total[0, :, :height, :width] / len(flips))
+            views.append(np.flip(self._session.run([f"{part}logits"], inputs)[0], axes))
+        mean = views[0] if len(views) == 1 else sum(views) / len(views)
+        return np.asarray(mean[0, :, :height, :width])
 
 
 def field_calibres(vessels: Mask, diameter: float) -> float:
@@ -181,7 +198,7 @@ def field_calibres(vessels: Mask, diameter: float) -> float:
 
 def at_threshold(logits: Array, threshold: float, frame: Frame, fov: Mask) -> Segmentation:
     probability = sigmoid(logits - _log_odds(threshold))
-    return Segmentation(frame, fov, probability * frame.mask_to_working(fov))
+    return Segmentation(frame, fov, probability * frame.fov_to_working(fov))
 
 
 def _log_odds(probability: float) -> np.float32:

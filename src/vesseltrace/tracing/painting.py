@@ -47,8 +47,9 @@ def paint(forest: Forest, segmentation: Segmentation) -> tuple[Array, Array | No
     def to_photograph(values: Array) -> Array:
         image = np.zeros(frame.shape, values.dtype)
         image.put(pixels, values)
-        full = frame.to_photograph(image, cv2.INTER_NEAREST_EXACT)
-        return cv2.copyTo(full, segmentation.vessels.view(np.uint8))
+        full = np.zeros(frame.photograph_shape, values.dtype)
+        _enlarge(image, segmentation.vessels, *frame.box, full)
+        return full
 
     if segmentation.kinds is None or not any(segment.kind for segment in forest.segments):
         return to_photograph(nearest(list(forest.segments)).tree), None
@@ -93,6 +94,20 @@ def _nearest(segments: list[Segment], near: Mask, pixels: Array, reach: float) -
         numbers = np.array([segment.tree for segment in segments])
         _stamp(points, widths, bounds, numbers, reach, near, trees, outside)
     return _Nearest(trees.take(pixels), outside.take(pixels))
+
+
+@compiled
+def _enlarge(
+    image: Array, vessels: Mask, left: int, top: int, width: int, height: int, out: Array
+) -> None:
+    """Give each vessel pixel in the box the nearest value. A resize would visit all the others."""
+    columns = ((np.arange(width) + 0.5) * image.shape[1] / width).astype(np.uint32)
+    for row in range(height):
+        source = image[int((row + 0.5) * image.shape[0] / height)]
+        wanted, line = vessels[top + row, left:], out[top + row, left:]
+        for column in range(width):
+            if wanted[column]:
+                line[column] = source[columns[column]]
 
 
 @compiled
