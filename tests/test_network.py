@@ -11,6 +11,7 @@ from vesseltrace.data.folders import read_folders
 from vesseltrace.data.images import read_photograph
 from vesseltrace.data.samples import Sample
 from vesseltrace.data.synthetic import draw_eye
+from vesseltrace.eye.calibre import vessel_calibre
 from vesseltrace.eye.forest import Forest, Segment
 from vesseltrace.eye.kinds import Kind
 from vesseltrace.eye.landmarks import Disc
@@ -20,7 +21,6 @@ from vesseltrace.learning.network.split import Split
 from vesseltrace.learning.network.start import starting_model
 from vesseltrace.learning.network.teaching import settled_vessels, sure_kinds
 from vesseltrace.learning.operating_point import best_blend
-from vesseltrace.segmentation.calibre import vessel_calibre
 from vesseltrace.segmentation.network import Blend
 
 

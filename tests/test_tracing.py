@@ -22,6 +22,7 @@ from vesseltrace.eye.landmarks import Disc
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.landmarks.disc import find_disc
 from vesseltrace.landmarks.fov import find_fov
+from vesseltrace.landmarks.locate import locate, locate_by_rule
 from vesseltrace.segmentation.models import load_model
 from vesseltrace.tracing.layered_tracer import Options
 from vesseltrace.tracing.painting import paint
@@ -235,8 +236,10 @@ def test_every_drive_disc_is_found(real_data):
     model = load_model("general")
     for sample in recognise(real_data / "DRIVE").samples:
         photograph, fov = load_photograph(sample)
-        disc = predict(photograph, model.segment(photograph, fov)).landmarks.disc
+        found = model.segment(photograph, fov)
         true = np.argwhere(read_mask(real_data / "DRIVE_DISC" / f"{sample.name}.png"))
         radius = np.sqrt(len(true) / np.pi)
-        assert disc.distance(true.mean(axis=0)) <= radius, sample.name
-        assert 0.6 <= disc.radius / radius <= 1.6, sample.name
+        for locator in (locate, locate_by_rule):
+            disc = locator(found.picture, found, None).disc
+            assert disc.distance(true.mean(axis=0)) <= radius, sample.name
+            assert 0.6 <= disc.radius / radius <= 1.6, sample.name

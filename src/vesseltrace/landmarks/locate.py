@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from vesseltrace.arrays import Array, Photograph
+from vesseltrace.eye.calibre import vessel_calibre
 from vesseltrace.eye.landmarks import Disc, Fovea, Landmarks, Side
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.landmarks.disc import find_disc, fit_radius
@@ -20,6 +21,9 @@ MODEL = Path(__file__).parents[1] / "models" / "landmarks.onnx"
 FAINTEST_FOVEA = 0.1  # confidence; below it there is no fovea in view, or disease hides it
 SURE_SIDE = 1.5  # log odds
 HIGHEST_CONFIDENCE = 0.99  # 1 is kept for what a user states
+# A disc is about 11 calibres across. One that is twice that is the atrophy around a disc, which
+# can only be so if it also takes up this much of the FOV.
+MOST_CALIBRES, LARGE_SHARE = 22, 0.2
 
 Point = tuple[float, float]
 Locator = Callable[[Photograph, Segmentation, Point | None], Landmarks]
@@ -37,18 +41,21 @@ def locate(working: Photograph, found: Segmentation, disc_centre: Point | None =
     if disc_centre is not None:
         centre = source.from_photograph(frame.points_to_working(np.array(disc_centre[::-1]))[::-1])
     seen = search(shipped_network, source, centre)
-    if seen.disc.confidence >= SEEN:
+    radius, rim_spread = seen.disc.radius * source.frame.pixel_size, seen.disc.rim_spread
+    if seen.disc.confidence >= SEEN and not _is_atrophy(radius, found):
         x, y = disc_centre or in_photograph(seen.disc.centre)
-        disc = Disc(x, y, seen.disc.radius * source.frame.pixel_size * frame.pixel_size)
+        disc = Disc(x, y, radius * frame.pixel_size)
     else:  # the tracer needs a root even so, and the vessels point to the likeliest place
         disc = locate_by_rule(working, found, disc_centre).disc
+        if seen.disc.confidence >= SEEN:
+            rim_spread = abs(radius * frame.pixel_size / disc.radius - 1)
     if disc_centre is None:
         disc = replace(disc, confidence=min(seen.disc.confidence, HIGHEST_CONFIDENCE))
     fovea = None
     if seen.fovea_confidence >= FAINTEST_FOVEA:
         x, y = in_photograph(seen.fovea)
         fovea = Fovea(x, y, min(seen.fovea_confidence, HIGHEST_CONFIDENCE))
-    return Landmarks(disc, fovea, _side(seen), seen.disc.rim_spread, seen.second_disc)
+    return Landmarks(disc, fovea, _side(seen), rim_spread, seen.second_disc)
 
 
 def locate_by_rule(
@@ -70,6 +77,13 @@ def shipped_network(views: Array) -> Array:
 @cache
 def _session() -> Any:
     return open_session(MODEL.read_bytes())
+
+
+def _is_atrophy(radius: float, found: Segmentation) -> bool:
+    """`radius` is in working pixels."""
+    if 2 * radius < LARGE_SHARE * found.frame.diameter:
+        return False
+    return 0 < MOST_CALIBRES * vessel_calibre(found.probability > 0.5) < 2 * radius
 
 
 def _side(seen: Sighting) -> Side | None:

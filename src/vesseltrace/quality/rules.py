@@ -81,7 +81,7 @@ DISC_RULES = (  # these apply to a disc that was found, and not stated
         (DISC,),
         low=2.8,
     ),
-    Rule("disc_rim_spread", "the optic disc's rim is unclear", (DISC,), high=0.12),
+    Rule("disc_rim_spread", "the optic disc's rim is unclear, as with atrophy", (DISC,), high=0.12),
 )
 UNTRACED = Rule("traced", "most vessels could not be traced to the disc", (KINDS,), low=0.5)
 

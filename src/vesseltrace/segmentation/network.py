@@ -16,11 +16,11 @@ import numpy as np
 from vesseltrace import stored
 from vesseltrace.arrays import Array, Mask, Photograph
 from vesseltrace.errors import InputError
+from vesseltrace.eye.calibre import vessel_calibre
 from vesseltrace.eye.frame import Frame
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.runtime import open_session
 from vesseltrace.segmentation.base import sigmoid
-from vesseltrace.segmentation.calibre import vessel_calibre
 from vesseltrace.segmentation.contrast import local_contrast
 
 METADATA_KEY = "vesseltrace"
