@@ -56,6 +56,13 @@ def test_two_trunks_of_a_kind_give_no_equivalent():
     assert image["crve_zone_b_px"] and "fewer than 3 artery trunks" in image["not_measured"]
 
 
+def test_a_trunk_must_go_on_through_the_zone_if_only_by_a_sharp_branch():
+    stub, parent = spoke(0, 7, VEIN, (1, 2.5)), spoke(180, 6, VEIN, (1, 2.5))
+    sideways = parent.points[-1] + np.arange(100)[:, None] * [1, 0]
+    result = measured([stub, parent, Segment(sideways, np.full(100, 5.0), 1, 1, VEIN)])
+    assert [row["width_px"] for row in result.trunks if row["zone"] == "zone_b"] == [6]
+
+
 @pytest.mark.parametrize(("fork", "expected"), [(1.6, [6, 5]), (2.6, [7.5])])
 def test_a_trunk_counts_once_whether_it_forks_before_the_zone_or_in_it(fork, expected):
     parent, main = spoke(0, 7.5, VEIN, (1, fork)), spoke(0, 6, VEIN, (fork, 5), parent=0)

@@ -14,7 +14,7 @@ from vesseltrace.measures.vessels import Vessels
 # In disc radii.
 ENTRY = 0.3  # how far into the zone trunks are counted; nearer the disc they are still entwined
 MIN_SPAN = 0.25  # how far outwards a trunk's vessel must run
-MIN_REACH = 0.75  # into the zone; a shorter stub comes and goes with the picture's framing
+MIN_REACH = 0.75  # into the zone, with its branches; a stub comes and goes with the framing
 MIN_MEASURED = 1.25  # the length of clear vessel behind a width, so that no bulge can rule it
 MAJOR_BRANCH = 0.6  # of its vessel's width; a narrower branch takes too little to end the trunk
 
@@ -31,9 +31,9 @@ class Trunk:
 def find_trunks(vessels: Vessels, zone: tuple[float, float], entry: float = ENTRY) -> list[Trunk]:
     """Widest first. `zone` is in disc radii from the disc's centre.
 
-    Each vessel that crosses one circle just inside the zone is a trunk, so none is counted beside
-    its own parent, and a break elsewhere in its tree loses none. It is measured on the stretch
-    about that crossing, as far as the zone's borders or a major branching.
+    Each vessel that crosses one circle just inside the zone, and goes on through most of it, is a
+    trunk. So none is counted beside its own parent, and a break elsewhere in its tree loses none.
+    It is measured about that crossing, as far as the zone's borders or a major branching.
     """
     is_end = np.append((vessels.radii < zone[0]) | (vessels.radii > zone[1]), True)
     is_end[_major_branchings(vessels)] = is_end[vessels.extents[0]] = True
@@ -45,8 +45,8 @@ def find_trunks(vessels: Vessels, zone: tuple[float, float], entry: float = ENTR
     widths = curves.calibres(vessels.widths, *_grown(vessels, ends[after - 1], ends[after], *whole))
     trunks = []
     for place, index, width, start, stop in zip(places, segments, widths, *whole, strict=True):
-        kind, radii = vessels.forest.segments[index].kind, vessels.radii[start:stop]
-        if kind and width > 0 and np.ptp(radii) >= MIN_SPAN and radii.max() >= zone[0] + MIN_REACH:
+        kind, span = vessels.forest.segments[index].kind, np.ptp(vessels.radii[start:stop])
+        if kind and width > 0 and span >= MIN_SPAN and vessels.reach[index] >= zone[0] + MIN_REACH:
             point, confidence = complex(vessels.points[place]), float(vessels.confidences[index])
             trunks.append(Trunk(int(index), point, kind, confidence, float(width)))
     return sorted(trunks, key=lambda trunk: -trunk.width)
