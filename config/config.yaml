@@ -139,6 +139,7 @@ analyze: # the target `analyze`
   photographs: null # files and folders
   model: general
   sheet: null
+  lean: false # as `vesseltrace analyze --lean`
   shards: 8
 
 demo:

@@ -29,9 +29,10 @@ from studies import by_folder, on_a_trunk, resave_summary, summary
 
 from vesseltrace import Accept, Reject, SetKind, analyze_files, open_study
 from vesseltrace.review.upkeep import SMALL_STUDY
+from vesseltrace.study.layout import VIEWS
 from vesseltrace.study.listing import current_listing
 from vesseltrace.study.patching import patch_tables
-from vesseltrace.study.tables import VIEWS, write_tables
+from vesseltrace.study.tables import write_tables
 
 ACCEPT = {"action": "accept"}
 # The command, killed as it is about to put the second file of this name in its place.

@@ -3,6 +3,7 @@ import csv
 
 import pandas as pd
 
+from vesseltrace.export import spreadsheet
 from vesseltrace.export.spreadsheet import write_csv
 
 
@@ -25,3 +26,10 @@ def test_signed_numbers_stay_as_typed_and_formulas_become_text(tmp_path):
     with (tmp_path / "t.csv").open(newline="") as file:
         cells = [cell for (cell,) in csv.reader(file)]
     assert cells == ["'=x", *plain, *(f"'{formula}" for formula in formulas)]
+
+
+def test_a_late_accent_puts_the_mark_before_all_that_was_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(spreadsheet, "BLOCK_BYTES", 7)
+    lines = [*(f"{number}\r\n" for number in range(50)), "Zoë\r\n", "é\r\n"]
+    spreadsheet.write_lines(lines, tmp_path / "table.csv")
+    assert (tmp_path / "table.csv").read_bytes() == "".join(lines).encode("utf-8-sig")

@@ -58,6 +58,9 @@ def _parser() -> argparse.ArgumentParser:
         help="general (default), dense_crf, or a file",
     )
     analyze.add_argument("--sheet", type=Path, metavar="FILE", help="a row for each image")
+    analyze.add_argument(
+        "--lean", action="store_true", help="keep only what review and measuring again need"
+    )
     analyze.add_argument("--jobs", type=_positive, metavar="N", help="cores to use (default: all)")
     analyze.set_defaults(run=_analyze)
 
@@ -73,6 +76,21 @@ def _parser() -> argparse.ArgumentParser:
     measure.add_argument("study", type=Path, metavar="STUDY")
     measure.add_argument("--jobs", type=_positive, metavar="N", help="cores to use (default: all)")
     measure.set_defaults(run=_measure)
+
+    export = commands.add_parser("export", help="write eyes' files, or long tables, from a study")
+    export.add_argument("study", type=Path, metavar="STUDY")
+    export.add_argument("names", nargs="*", metavar="NAME", help="eyes (default: all)")
+    export.add_argument("--out", required=True, type=Path, metavar="DIR", help="another folder")
+    export.add_argument(
+        "--table",
+        action="append",
+        default=[],
+        metavar="TABLE",
+        help="segments, regions, ..., for all these eyes, as CSV and Parquet; may repeat. "
+        "Without it, each eye gets a folder with all of its files",
+    )
+    export.add_argument("--jobs", type=_positive, metavar="N", help="cores to use (default: all)")
+    export.set_defaults(run=_export)
 
     drop = commands.add_parser("drop", help="take photographs out of a study")
     drop.add_argument("study", type=Path, metavar="STUDY")
@@ -122,6 +140,7 @@ def _analyze(options: argparse.Namespace) -> int:
         options.out,
         model=options.model,
         sheet=options.sheet,
+        lean=options.lean,
         jobs=options.jobs,
         progress=True,
     )
@@ -143,6 +162,17 @@ def _measure(options: argparse.Namespace) -> int:
 
     _print_outcome(open_study(options.study).measure(options.jobs, progress=True), options.study)
     return 0
+
+
+def _export(options: argparse.Namespace) -> int:
+    if options.jobs:
+        limit_threads(1)
+    from vesseltrace.study.study import open_study
+
+    study = open_study(options.study)
+    count = study.export(options.out, *options.names, tables=options.table, jobs=options.jobs)
+    print(f"Wrote {count} {'eye' if count == 1 else 'eyes'} to {options.out}")
+    return 0 if count else 1
 
 
 def _drop(options: argparse.Namespace) -> int:

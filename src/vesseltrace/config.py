@@ -161,6 +161,7 @@ class Analyze(Section):
     photographs: Paths
     model: str
     sheet: AbsolutePath | None
+    lean: bool
     shards: PositiveInt
 
 

@@ -7,7 +7,7 @@ from vesseltrace.segmentation.models import SHIPPED, model_path
 from vesseltrace.study.finding import find_photographs
 from vesseltrace.study.page import WEB
 from vesseltrace.study.plan import plan_study
-from vesseltrace.study.tables import VIEWS
+from vesseltrace.study.tables import missing_views
 
 ANALYZE = CONFIG.analyze
 STUDY = CONFIG.out / "analysis"
@@ -28,8 +28,8 @@ def plan_settings():
         model = model_path(
             ANALYZE.model if ANALYZE.model in SHIPPED else RUN.started_in / ANALYZE.model
         )
-        tasks = plan_study(ANALYZE.photographs, STUDY, model, ANALYZE.sheet).tasks
-    is_whole = all((STUDY / view).exists() for view in VIEWS)
+        tasks = plan_study(ANALYZE.photographs, STUDY, model, ANALYZE.sheet, ANALYZE.lean).tasks
+    is_whole = not missing_views(STUDY)
     last_plan = CONFIG.out / logs("plan", "shards")[1]
     turn = uuid.uuid4().hex
     if is_whole and last_plan.exists() and all(task.is_done() for task in tasks):

@@ -19,6 +19,7 @@ from vesseltrace.files import atomic
 from vesseltrace.measures.retina import Measurements
 
 PREVIEW = "preview.jpg"
+LEAN_SIDE, LEAN_QUALITY = 640, 70  # about 20 kB, in which trunks and the disc can still be judged
 
 
 def write_image_folder(
@@ -51,11 +52,14 @@ def write_image_folder(
     return [STATE_FILE, *pictures, *texts]
 
 
-def write_preview(photograph: Photograph | None, folder: Path) -> list[str]:
+def write_preview(photograph: Photograph | None, folder: Path, small: bool = False) -> list[str]:
     if photograph is None:
         return []
     with atomic(folder / PREVIEW) as partial:
-        write_picture(preview(photograph), partial)
+        if small:
+            write_picture(preview(photograph, LEAN_SIDE), partial, LEAN_QUALITY)
+        else:
+            write_picture(preview(photograph), partial)
     return [PREVIEW]
 
 

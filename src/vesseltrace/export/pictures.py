@@ -9,7 +9,8 @@ from vesseltrace.arrays import Array, Mask, Photograph
 from vesseltrace.eye.kinds import BOTH_KINDS, Kind
 from vesseltrace.eye.landmarks import Disc
 
-PREVIEW_SIDE = 1200
+PREVIEW_SIDE = 1200  # a laptop's screen shows no more
+JPEG_QUALITY = 90
 UNASSIGNED = (225, 225, 225)
 # None is red or blue, which stand for arteries and veins.
 TREE_COLOURS = (
@@ -25,13 +26,13 @@ TREE_COLOURS = (
 RIGHT, WRONG, MISSED = (0, 158, 115), (230, 110, 0), (60, 140, 255)  # colour-blind safe
 
 
-def write_picture(picture: Array, path: Path) -> None:
+def write_picture(picture: Array, path: Path, quality: int = JPEG_QUALITY) -> None:
     """Masks are written as 0 and 255."""
     if picture.dtype == bool:
         picture = picture.view(np.uint8) * np.uint8(255)
     if picture.ndim == 3:
         picture = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
-    options = [cv2.IMWRITE_JPEG_QUALITY, 90] if path.suffix == ".jpg" else []
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality] if path.suffix == ".jpg" else []
     path.write_bytes(cv2.imencode(path.suffix, picture, options)[1].data)
 
 

@@ -4,22 +4,26 @@ import codecs
 import csv
 import io
 import re
-import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from math import isnan
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
+from typing import BinaryIO
 
 FORMULA = re.compile(r"[\t\r]|\s*[-+=@－＋＝＠]")
 # These start like formulas and are none: a signed number, or signs alone, as in a grade of ++.
 NO_FORMULA = re.compile(r"[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?|[-+]+")
 LINE_END = "\r\n"
-IN_MEMORY_BYTES = 10_000_000  # a longer table waits in a temporary file
+BLOCK_BYTES = 2**20
 
 
 def write_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]], path: Path) -> None:
-    write_lines(csv_lines(chain([columns], (map(row.get, columns) for row in rows))), path)
+    write_lines(table_lines(columns, rows), path)
+
+
+def table_lines(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> Iterator[str]:
+    return csv_lines(chain([columns], (map(row.get, columns) for row in rows)))
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
@@ -39,21 +43,43 @@ def as_typed(cell: str) -> str:
 
 
 def write_lines(lines: Iterable[str], path: Path) -> None:
-    """Write UTF-8.
+    with table_file(path) as write:
+        for line in lines:
+            write(line)
+
+
+@contextmanager
+def table_file(path: Path) -> Iterator[Callable[[str], None]]:
+    """Yield a function that adds text to the file, in UTF-8.
 
     Excel reads UTF-8 only after a byte order mark, which other programs may take for a part of the
     first column's name. So only a table with characters beyond ASCII gets one.
     """
     is_ascii = True
-    with SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(path.parent)) as body:
-        for line in lines:
-            encoded = line.encode(errors="backslashreplace")
-            is_ascii = is_ascii and encoded.isascii()
-            body.write(encoded)
-        body.seek(0)
-        with path.open("wb") as file:
-            file.write(b"" if is_ascii else codecs.BOM_UTF8)
-            shutil.copyfileobj(body, file)
+
+    def write(text: str) -> None:
+        nonlocal is_ascii
+        encoded = text.encode(errors="backslashreplace")
+        if is_ascii and not encoded.isascii():
+            is_ascii = False
+            _put_first(codecs.BOM_UTF8, file)
+        file.write(encoded)
+
+    with path.open("w+b") as file:
+        yield write
+
+
+def _put_first(start: bytes, file: BinaryIO) -> None:
+    """Move the content up to make room, a block at a time from its end, and go to the new end."""
+    length = file.tell()
+    for offset in reversed(range(0, length, BLOCK_BYTES)):
+        file.seek(offset)
+        block = file.read(min(BLOCK_BYTES, length - offset))
+        file.seek(offset + len(start))
+        file.write(block)
+    file.seek(0)
+    file.write(start)
+    file.seek(0, io.SEEK_END)
 
 
 def _is_formula(text: str) -> bool:

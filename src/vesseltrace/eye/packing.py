@@ -20,7 +20,7 @@ def pack_picture(picture: Array) -> Array:
 
 
 def unpack_picture(packed: Array) -> Array:
-    return imagecodecs.jpegls_decode(packed)
+    return imagecodecs.jpegls_decode(packed.tobytes())
 
 
 def pack_patches(picture: Array) -> Array:
@@ -48,7 +48,7 @@ def pack_array(array: Array) -> Array:
 
 
 def unpack_array(packed: Array) -> Array:
-    return np.load(io.BytesIO(imagecodecs.zstd_decode(packed)), allow_pickle=False)
+    return np.load(io.BytesIO(imagecodecs.zstd_decode(packed.tobytes())), allow_pickle=False)
 
 
 def pack_series(values: Array) -> Array:

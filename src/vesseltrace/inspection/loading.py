@@ -97,6 +97,8 @@ def _load(path: Path) -> Any:
             return Network.load(path)
         case ".csv":
             return pd.read_csv(path)
+        case ".parquet":
+            return pd.read_parquet(path)
         case ".swc":
             names = ["id", "type", "x", "y", "z", "radius", "parent"]
             return pd.read_csv(path, sep=" ", comment="#", names=names)

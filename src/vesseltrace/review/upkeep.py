@@ -15,7 +15,7 @@ from vesseltrace.study.history import corrected_eyes
 from vesseltrace.study.listing import Listing
 from vesseltrace.study.patching import patch_tables
 from vesseltrace.study.study import Study
-from vesseltrace.study.tables import VIEWS, write_tables
+from vesseltrace.study.tables import missing_views, write_tables
 
 log = logging.getLogger(__name__)
 
@@ -59,9 +59,9 @@ class Upkeep:
         if self._due:
             self.listed.wait()
             self._write(list(self._due))
-        lacking = [name for name in VIEWS if not (self.study.path / name).exists()]
+        lacking = missing_views(self.study.path)
         if lacking and self._corrected():
-            log.warning("Writing %s. Ctrl+C leaves that to the next run.", " and ".join(lacking))
+            log.warning("Writing %s. Ctrl+C leaves that to the next run.", ", ".join(lacking))
             write_tables(self.study.path)
 
     def _corrected(self) -> list[str]:

@@ -21,10 +21,16 @@ class Shards:
 
 
 def plan(
-    photographs: list[Path], model: Path, sheet: Path | None, study: Path, turn: str, out: Path
+    photographs: list[Path],
+    model: Path,
+    sheet: Path | None,
+    lean: bool,
+    study: Path,
+    turn: str,
+    out: Path,
 ) -> None:
     """`turn` changes whenever the study has work to do, and so makes Snakemake plan anew."""
-    with planned(photographs, study, model, sheet) as whole:
+    with planned(photographs, study, model, sheet, lean) as whole:
         stored.save(Shards([task for task in whole.tasks if not task.is_done()]), out)
 
 

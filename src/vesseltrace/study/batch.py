@@ -24,6 +24,7 @@ def analyze_files(
     *,
     model: str | Path = "general",
     sheet: StrPath | None = None,
+    lean: bool = False,
     jobs: int | None = None,
     progress: bool = False,
 ) -> Counter[str]:
@@ -39,6 +40,8 @@ def analyze_files(
         The name of a shipped model, or a model's file.
     sheet : path, optional
         A CSV file or workbook with a row for each photograph that has something to say.
+    lean : bool
+        Whether to keep, of these photographs, only what review and measuring again need.
     jobs : int, optional
         Cores to use; by default all.
     progress : bool
@@ -51,7 +54,7 @@ def analyze_files(
     """
     given = [Path(p) for p in ([paths] if isinstance(paths, str | PathLike) else paths)]
     study, model = Path(out), model_path(model).resolve()
-    with planned(given, study, model, Path(sheet) if sheet else None) as plan:
+    with planned(given, study, model, Path(sheet) if sheet else None, lean) as plan:
         pending = [task for task in plan.tasks if not task.is_done()]
         try:
             run_tasks(pending, jobs or usable_cores(), progress)
@@ -63,12 +66,14 @@ def analyze_files(
 
 
 @contextmanager
-def planned(paths: list[Path], study: Path, model: Path, sheet: Path | None) -> Iterator[Plan]:
+def planned(
+    paths: list[Path], study: Path, model: Path, sheet: Path | None, lean: bool
+) -> Iterator[Plan]:
     """The plan, with the study locked for it. Bad input doesn't leave a new, empty study behind."""
-    plan = None if study.exists() else plan_study(paths, study, model, sheet)
+    plan = None if study.exists() else plan_study(paths, study, model, sheet, lean)
     with run_lock(study):
         if plan is None or (study / MANIFEST).exists():
-            plan = plan_study(paths, study, model, sheet)
+            plan = plan_study(paths, study, model, sheet, lean)
         claim_folder(study)
         if plan.absent:
             log.warning(

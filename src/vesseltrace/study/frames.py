@@ -1,30 +1,33 @@
 """A study's and an eye's tables as DataFrames."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from vesseltrace.errors import InputError
+from vesseltrace.export.spreadsheet import as_typed
+from vesseltrace.study.exporting import check_tables, gather_tables
 from vesseltrace.study.records import read_record
-from vesseltrace.study.tables import eye_table, read_summary
+from vesseltrace.study.tables import read_summary
 
 
-def study_frame(study: Path, name: str) -> pd.DataFrame:
+def summary_frame(study: Path) -> pd.DataFrame:
     """The user's own columns stay text, so that a participant 007 is not the number 7."""
     summary = read_summary(study)
-    if name == "summary":
-        frame = pd.DataFrame(map(summary.cells, summary), columns=summary.columns)
-        empty = [column for column in summary.measured if frame[column].isna().all()]
-        return frame.astype(dict.fromkeys(empty, float))
-    tables = {
-        (row.image, row.folder): pd.read_csv(path)
-        for row in summary
-        if (path := eye_table(study, row, name))
-    }
-    if not tables:
-        raise InputError(f"{study}: no eye has a table {name!r}")
-    joined = pd.concat(tables, names=["image", "folder"])
-    return joined.reset_index(["image", "folder"]).reset_index(drop=True)
+    frame = pd.DataFrame(map(summary.cells, summary), columns=summary.columns)
+    empty = [column for column in summary.measured if frame[column].isna().all()]
+    return frame.astype(dict.fromkeys(empty, float))
+
+
+def long_frame(study: Path, name: str) -> pd.DataFrame:
+    """One of each eye's tables, for all eyes."""
+    check_tables([name])
+    with TemporaryDirectory() as folder:
+        if not gather_tables(study, read_summary(study), [name], Path(folder), jobs=1):
+            raise InputError(f"{study}: no eye has a table {name!r}")
+        names = dict.fromkeys(("image", "folder"), as_typed)
+        return pd.read_csv(Path(folder, f"{name}.csv"), converters=names)
 
 
 def folder_frames(folder: Path) -> dict[str, pd.DataFrame]:

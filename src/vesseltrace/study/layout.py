@@ -13,8 +13,11 @@ from vesseltrace.files import remove
 
 MANIFEST, ADDED_COLUMNS = "study.json", "_added_columns.json"
 SUMMARY, REGIONS, PAGE, METHODS = "summary.csv", "regions.csv", "index.html", "methods.md"
+SUMMARY_PARQUET, REGIONS_PARQUET = "summary.parquet", "regions.parquet"
+LEAN_VIEWS = (SUMMARY, SUMMARY_PARQUET, PAGE, METHODS)
+VIEWS = (*LEAN_VIEWS, REGIONS, REGIONS_PARQUET)  # the files that are made from all eyes together
 CORRECTIONS, WORK = "_corrections", ".work"
-RESERVED_NAMES = (MANIFEST, ADDED_COLUMNS, SUMMARY, REGIONS, PAGE, METHODS, CORRECTIONS, KEPT)
+RESERVED_NAMES = (MANIFEST, ADDED_COLUMNS, *VIEWS, CORRECTIONS, KEPT)
 EYE_LOCKS = 1024  # shared out by name: a lock file for each eye would outnumber its lean files
 
 

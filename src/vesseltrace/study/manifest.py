@@ -24,6 +24,7 @@ class Manifest:
     # By folder, the `image` of records of version 1, which only their summary held.
     images: dict[str, str] = field(default_factory=dict)
     measured: tuple[str, ...] = ()  # those of `columns` that hold measurements
+    lean: bool = False  # whether any eye is, so that there is no table of regions
 
 
 def read_manifest(study: Path) -> Manifest:

@@ -23,7 +23,9 @@ class Plan:
     absent: int  # photographs of the study that should be among them, and are not there
 
 
-def plan_study(paths: Sequence[Path], study: Path, model: Path, sheet: Path | None) -> Plan:
+def plan_study(
+    paths: Sequence[Path], study: Path, model: Path, sheet: Path | None, lean: bool = False
+) -> Plan:
     """Reads only. Eyes from earlier runs get tasks too, in case the sheet names them."""
     study, rows = real_path(study), read_study_sheet(sheet) if sheet else []
     masks, known = mask_files(rows), {eye.folder: eye for eye in known_eyes(study)}
@@ -46,7 +48,7 @@ def plan_study(paths: Sequence[Path], study: Path, model: Path, sheet: Path | No
     sheet_name = str(real_path(sheet)) if sheet else None
     for path, name in (earlier | folders).items():
         is_kept = path in earlier or (path in absent and name in known)
-        photo = None if is_kept else Photo(path, found[path], chosen)
+        photo = None if is_kept else Photo(path, found[path], chosen, lean)
         description = described.get(path)
         if photo and description is None:
             description = _unnamed(known.get(name), sheet_name)

@@ -8,6 +8,7 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, suppress
+from typing import Any
 
 from rich.console import Console
 from rich.progress import track
@@ -35,6 +36,15 @@ def run_tasks(tasks: Sequence[Task], jobs: int, progress: bool = False) -> None:
             pass
 
 
+def worker_pool(workers: int) -> Any:
+    """An executor whose processes use one thread each, and end with this one."""
+    from loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(
+        workers, initializer=_follow, initargs=(os.getpid(),), env=dict.fromkeys(VARIABLES, "1")
+    )
+
+
 def _here(tasks: Sequence[Task]) -> Generator[Task, None, None]:
     for task in tasks:
         _run(task)
@@ -58,11 +68,7 @@ def _until_one_dies(
     waiting: deque[Task], workers: int, queued: int
 ) -> Generator[Task, None, deque[Task]]:
     """Take tasks from `waiting` and yield those finished. Returns those that a death cut off."""
-    from loky import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(
-        workers, initializer=_follow, initargs=(os.getpid(),), env=dict.fromkeys(VARIABLES, "1")
-    )
+    pool = worker_pool(workers)
     running: dict[Future[None], Task] = {}
     try:
         while waiting or running:

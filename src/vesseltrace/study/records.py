@@ -53,6 +53,7 @@ class Record:
     failure: Failure | None = None
 
     # Its files
+    lean: bool = False  # whether they are only the stored eye and a small preview
     files: dict[str, int] = field(default_factory=dict)  # their sizes in bytes
     checksums: dict[str, str] = field(default_factory=dict)  # version 1 has none
     pending: tuple[str, ...] = ()  # checksums of files that a run was about to put here

@@ -15,6 +15,7 @@ from vesseltrace.study.staleness import statements_key
 
 STATUSES = ("ok", "warning", "failed", "rejected", "excluded")
 LAST_COLUMNS = ("review", "reviewed_by", "reviewed_at", "edited_files", "version", "model_checksum")
+TEXT_MEASUREMENTS = ("eye", "centred_on", "not_measured")  # also where all their cells are empty
 NO_SCALE = "um_per_pixel, all columns in um: no scale was given"
 EARLIER_NUMBERS = "the numbers and files are those of the last run that worked"
 NOT_YET_MEASURED = "not yet measured with its latest corrections; vesseltrace measure does that"
@@ -72,14 +73,18 @@ class Summary:
     ) -> None:
         self.study, self.manifest, self.added = study, manifest, added
         places, shapes, own = {}, dict[tuple[str, ...], None](), dict[str, tuple[str, ...]]()
-        records = read_records(study)
+        self._seen: set[tuple[str, type]] = set()  # each measurement, with the types of its values
+        self.has_lean_eyes, records = False, read_records(study)
         if only is not None:
             records = ((name, found) for name in only if (found := read_record(study / name)))
             shapes[manifest.measured] = None
         for folder, record in records:
             source = Path(record.source)
             places[folder] = (source.parent.parts, source.name, folder)
-            shapes[tuple(record.measurements)] = None
+            values = record.measurements
+            shapes[tuple(values)] = None
+            self._seen.update(zip(values, map(type, values.values()), strict=True))
+            self.has_lean_eyes |= record.lean
             if record.description.facts.side:
                 shapes["eye",] = None
             own[folder] = _interned(tuple(record.description.own))
@@ -97,8 +102,15 @@ class Summary:
         self.from_user = {name: f"added_{name}" if name in taken else name for name in added.names}
 
     @property
-    def text_columns(self) -> list[str]:
-        return [*FIRST_COLUMNS, *self.from_sheet.values(), *self.from_user.values(), *LAST_COLUMNS]
+    def types(self) -> dict[str, type]:
+        """Of each column. The user's own stay text, so that a participant 007 is not 7."""
+
+        def measured(name: str) -> type:
+            if name in TEXT_MEASUREMENTS or (name, str) in self._seen:
+                return str
+            return int if (name, int) in self._seen and (name, float) not in self._seen else float
+
+        return dict.fromkeys(self.columns, str) | {name: measured(name) for name in self.measured}
 
     @property
     def columns(self) -> list[str]:

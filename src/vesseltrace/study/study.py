@@ -1,26 +1,27 @@
 """A study in Python: its tables, its eyes, and correcting them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vesseltrace.analysis.result import Analysis, corrected, measured, with_statements
+from vesseltrace.analysis.result import Analysis, corrected, measured
 from vesseltrace.data.images import read_photograph
 from vesseltrace.errors import InputError
 from vesseltrace.eye.corrections import Correction, Edit, Verdict
-from vesseltrace.eye.state import Eye
-from vesseltrace.eye.state_file import STATE_FILE, read_eye
 from vesseltrace.study.dropping import drop_eye
+from vesseltrace.study.exporting import check_tables, export_folders, export_tables
 from vesseltrace.study.history import Entry, History, corrected_eyes, read_history, write_history
 from vesseltrace.study.layout import corrections_lock, run_lock
 from vesseltrace.study.manifest import read_manifest
 from vesseltrace.study.pool import run_tasks
-from vesseltrace.study.records import Record, read_record, read_records
+from vesseltrace.study.records import Record, is_result_folder, read_record, read_records
+from vesseltrace.study.rows import EyeRow
 from vesseltrace.study.sheet import folded, source_path
 from vesseltrace.study.staleness import current_code
-from vesseltrace.study.tables import claim_folder, is_study, write_tables
+from vesseltrace.study.stored_eyes import current_eye
+from vesseltrace.study.tables import claim_folder, is_study, read_summary, write_tables
 from vesseltrace.study.tasks import Task
 from vesseltrace.threads import usable_cores
 
@@ -47,10 +48,55 @@ class Study:
         return f"<Study at {self.path}>"
 
     def table(self, name: str = "summary") -> "DataFrame":
-        """The summary, or one of each eye's tables, such as `segments`, for all eyes together."""
-        from vesseltrace.study.frames import study_frame
+        """One of the study's tables.
 
-        return study_frame(self.path, name)
+        Parameters
+        ----------
+        name : str
+            `summary`, or one of each eye's tables, such as `segments`, for all eyes together.
+            Lean eyes are measured again for those.
+
+        Returns
+        -------
+        DataFrame
+            Your own columns stay text.
+        """
+        from vesseltrace.study.frames import long_frame, summary_frame
+
+        return summary_frame(self.path) if name == "summary" else long_frame(self.path, name)
+
+    def export(
+        self, out: Name, *names: Name, tables: Sequence[str] = (), jobs: int | None = None
+    ) -> int:
+        """Write files that a lean study doesn't keep. No network runs, and the study is unchanged.
+
+        Parameters
+        ----------
+        out : path
+            A folder other than the study's.
+        *names : str
+            The eyes; by default all that have numbers.
+        tables : sequence of str
+            Such as `["segments"]`: each is written for those eyes together, as CSV and as Parquet.
+            Without any, each eye gets a folder with all of its files.
+        jobs : int, optional
+            Cores to use; by default all.
+
+        Returns
+        -------
+        int
+            The number of eyes written.
+        """
+        out, tables = Path(out), [tables] if isinstance(tables, str) else [*dict.fromkeys(tables)]
+        check_tables(tables)
+        if is_study(out) or is_result_folder(out):
+            raise InputError(f"{out}: holds a study's own files; export to another folder")
+        rows = self._rows(names)
+        if tables:
+            return export_tables(self.path, rows, tables, out, jobs or usable_cores())
+        # A named eye is tried whatever its status, so that it is written or the user is told why.
+        wanted = (row for row in rows if names or (row.measurements and row.record.statements))
+        return export_folders(self, wanted, out, jobs or usable_cores())
 
     def analysis(self, name: Name, photograph: bool = True) -> Analysis:
         """An eye with its corrections, measured from its stored state: no network runs.
@@ -58,7 +104,7 @@ class Study:
         With `photograph`, that is read too if it is at hand, for `plot` and `save`.
         """
         folder, record = self._find(name)
-        eye = self._eye(folder, record, read_history(self.path, folder))
+        eye = current_eye(self.path / folder, record, read_history(self.path, folder))
         path = record.find_photograph(self.path) if photograph else None
         return measured(eye, read_photograph(path) if path else None)
 
@@ -93,7 +139,7 @@ class Study:
         with corrections_lock(self.path):
             record, history = self._find(folder)[1], read_history(self.path, folder)
             if edits := [edit for edit in corrections if isinstance(edit, Edit)]:
-                result = corrected(self._eye(folder, record, history), edits)
+                result = corrected(current_eye(self.path / folder, record, history), edits)
             write_history(history.with_more(corrections, record.pixels, who), self.path, folder)
         if update:
             self.update()
@@ -150,12 +196,11 @@ class Study:
                     drop_eye(self.path, folder)
             self.update()
 
-    def _eye(self, folder: str, record: Record, history: History) -> Eye:
-        if not (self.path / folder / STATE_FILE).exists():
-            raise InputError(f"{folder}: has no stored eye; analyse its photograph again first")
-        eye = read_eye(self.path / folder / STATE_FILE)
-        facts = record.description.facts.over(eye.origin.file_facts)
-        return with_statements(eye, facts, history.edits(eye.origin.pixels))
+    def _rows(self, names: Sequence[Name]) -> Iterable[EyeRow]:
+        if not names:
+            return read_summary(self.path)
+        found, manifest = dict(map(self._find, names)), read_manifest(self.path)
+        return [EyeRow.of(self.path, folder, record, manifest) for folder, record in found.items()]
 
     def _find(self, name: Name) -> tuple[str, Record]:
         text = str(name)

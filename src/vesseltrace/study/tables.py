@@ -1,25 +1,33 @@
 """The tables and pages at a study's top. They are views of its eyes, and can be made again."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from vesseltrace.errors import InputError
 from vesseltrace.export.keeping import keep_copy
-from vesseltrace.export.spreadsheet import LINE_END, csv_lines, write_csv, write_lines
+from vesseltrace.export.spreadsheet import csv_lines, table_file
 from vesseltrace.files import checksum, naming_errors
-from vesseltrace.measures.declared import table_columns
 from vesseltrace.study.added_columns import added_columns, store_added_columns
-from vesseltrace.study.layout import MANIFEST, METHODS, PAGE, REGIONS, SUMMARY, workspace
+from vesseltrace.study.layout import (
+    LEAN_VIEWS,
+    MANIFEST,
+    METHODS,
+    PAGE,
+    REGIONS,
+    REGIONS_PARQUET,
+    SUMMARY,
+    SUMMARY_PARQUET,
+    VIEWS,
+    workspace,
+)
 from vesseltrace.study.listing import current_listing
+from vesseltrace.study.long_tables import column_types, header, lines_of_eye
 from vesseltrace.study.manifest import Manifest, read_manifest, write_manifest
 from vesseltrace.study.methods import Tally, write_methods
 from vesseltrace.study.page import write_page
 from vesseltrace.study.records import read_records
-from vesseltrace.study.rows import EyeRow, Summary
-
-VIEWS = (SUMMARY, REGIONS, PAGE, METHODS)
+from vesseltrace.study.rows import Summary
 
 
 def is_study(folder: Path) -> bool:
@@ -48,44 +56,50 @@ def read_summary(study: Path) -> Summary:
 
 def write_tables(study: Path) -> dict[str, str]:
     """Returns each folder's status."""
+    from vesseltrace.export.parquet import write_parquet
+
     with naming_errors(study), workspace(study, None) as staged:
-        summary, tally, statuses = read_summary(study), Tally(), {}
-        regional: list[tuple[str, str, Path]] = []
+        summary = read_summary(study)
         store_added_columns(summary.added, study)
-
-        def cells() -> Iterator[dict[str, object]]:
-            for row in summary:
-                tally.add(row)
-                statuses[row.folder] = row.status
-                if table := eye_table(study, row, "regions"):
-                    regional.append((row.image, row.folder, table))
-                yield summary.cells(row)
-
-        write_csv(summary.columns, cells(), staged / SUMMARY)
-        write_lines(_region_lines(regional), staged / REGIONS)
+        tally, statuses = _write_rows(summary, staged)
+        write_parquet(staged / SUMMARY, summary.types, staged / SUMMARY_PARQUET)
+        if not summary.has_lean_eyes:
+            write_parquet(staged / REGIONS, column_types("regions"), staged / REGIONS_PARQUET)
         listing = current_listing(study)
         listing.save()
         write_page(listing.rows(), staged / PAGE)
         write_methods(tally, staged / METHODS)
         columns = [name for name in summary.columns if name not in summary.from_user.values()]
-        after = replace(summary.manifest, columns=tuple(columns), measured=tuple(summary.measured))
+        after = replace(
+            summary.manifest,
+            columns=tuple(columns),
+            measured=tuple(summary.measured),
+            lean=summary.has_lean_eyes,
+        )
         replace_views(staged, study, summary.manifest, after)
     return statuses
 
 
-def eye_table(study: Path, row: EyeRow, name: str) -> Path | None:
-    """One of an eye's own tables, as vesseltrace wrote it, if its numbers may be used."""
-    path = study / row.folder / row.record.own_name(f"{name}.csv")
-    return path if row.measurements and path.is_file() else None
+def _write_rows(summary: Summary, staged: Path) -> tuple[Tally, dict[str, str]]:
+    """In one pass. Regions are left out if any eye is lean, as its lines would outweigh it."""
+    tally, statuses, columns = Tally(), {}, summary.columns
+    with table_file(staged / SUMMARY) as to_summary, table_file(staged / REGIONS) as to_regions:
+        to_summary(*csv_lines([columns]))
+        to_regions(header("regions"))
+        for row in summary:
+            tally.add(row)
+            statuses[row.folder] = row.status
+            to_summary(*csv_lines([map(summary.cells(row).get, columns)]))
+            if not summary.has_lean_eyes:
+                to_regions(*lines_of_eye(summary.study, ["regions"], row))
+    if summary.has_lean_eyes:
+        (staged / REGIONS).unlink()
+    return tally, statuses
 
 
-def _region_lines(tables: list[tuple[str, str, Path]]) -> Iterator[str]:
-    """Every eye's long table, one below the other. It is copied by lines, as it has millions."""
-    yield from csv_lines([("image", "folder", *table_columns("regions", scaled=True))])
-    for image, folder, table in tables:
-        (name,) = (line.removesuffix(LINE_END) for line in csv_lines([(image, folder)]))
-        lines = table.read_text(encoding="utf-8-sig", errors="replace").splitlines()[1:]
-        yield "".join(f"{name},{line}{LINE_END}" for line in lines)
+def missing_views(study: Path) -> list[str]:
+    is_lean = (study / MANIFEST).exists() and read_manifest(study).lean
+    return [name for name in (LEAN_VIEWS if is_lean else VIEWS) if not (study / name).exists()]
 
 
 def replace_views(staged: Path, study: Path, before: Manifest, after: Manifest) -> None:
@@ -104,9 +118,8 @@ def replace_views(staged: Path, study: Path, before: Manifest, after: Manifest) 
     for name, new in (dict.fromkeys(name for name in VIEWS if name not in made) | made).items():
         old = checksum(study / name) if (study / name).exists() else None
         if old and old not in both.checksums:
-            keep_copy(
-                study, study / name, "was changed and is made again" if before.checksums else None
-            )
+            may_be_ours = not before.checksums and name in (SUMMARY, PAGE)  # of version 0.1.0
+            keep_copy(study, study / name, None if may_be_ours else "was changed and is made again")
         if new is None:
             (study / name).unlink(missing_ok=True)
         elif old != new:

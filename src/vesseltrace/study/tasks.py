@@ -18,6 +18,7 @@ class Photo:
     path: Path
     shown: str
     model: Model
+    lean: bool = False  # whether to keep only what review and measuring again need
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ class Task:
             content = record.checksum_of(self.photo.path)
             prediction = prediction_key(content, self.photo.model, record.description, self.code)
             current = record.fingerprint == fingerprint(prediction, statements, self.code)
-            return current and not record.failure and self._is_whole(record)
+            as_asked = record.lean == self.photo.lean
+            return current and as_asked and not record.failure and self._is_whole(record)
         except (InputError, OSError):
             return False
 

@@ -129,14 +129,14 @@ class _Work:
         return Failure(stage, cause.removeprefix(f"{self.record.source}: "))
 
     def write(self, staged: Path) -> None:
-        preview = None if self.photograph is not None else self._own_preview()
-        if self.analysis:
+        preview = None if self.photograph is not None else self._picture_at_hand()
+        if self.analysis and not self.record.lean:
             picture = self.photograph
             if preview:
                 picture = cv2.resize(read_photograph(preview), self.record.size)
             replace(self.analysis, photograph=picture).write(staged)
-        else:  # refused; the picture lets a person check that, and the eye lets them correct it
-            write_preview(self.photograph, staged)
+        else:  # lean or refused; a person can still check the picture, and correct the eye
+            write_preview(self.photograph, staged, small=self.record.lean)
             if self.eye:
                 write_eye(self.eye, staged / STATE_FILE)
         if preview:
@@ -223,6 +223,7 @@ class _Work:
             model=origin.model,
             model_checksum=origin.model_checksum,
             made_by=__version__,
+            lean=self.task.photo.lean if self.task.photo else record.lean,
             prediction=origin.prediction,
             statements=statements,
             fingerprint=fingerprint(origin.prediction, statements, self.task.code),
@@ -234,11 +235,17 @@ class _Work:
         self.history = self.history or read_history(self.task.folder.parent, self.task.folder.name)
         return self.history.edits(origin.pixels)
 
-    def _own_preview(self) -> Path | None:
-        """What to draw on, unless the photograph itself is at hand, which is then read."""
+    def _picture_at_hand(self) -> Path | None:
+        """The preview; or None with the photograph read, if that is at hand and of any use."""
+        preview = self._own_preview()
+        if preview and self.record.lean:
+            return preview
         if path := self.record.find_photograph(self.task.folder.parent):
             self.photograph = read_photograph(path)
             return None
+        return preview
+
+    def _own_preview(self) -> Path | None:
         name = self.record.own_name(PREVIEW)
         path, ours = (
             self.task.folder / name,
