@@ -47,8 +47,10 @@ def check_picture(photograph: Photograph, fov: Mask) -> None:
             "(an array must be RGB, not BGR)"
         )
     lit = inside & (cv2.transform(small, np.full((1, 3), 1 / 3)) > UNLIT * (red + green + blue) / 3)
-    if max(width, height) > MAX_ELONGATION * min(width, height) or _count_fields(lit) > 1:
+    if _count_fields(lit) > 1:
         raise Ungradable(f"{SEVERAL_FIELDS}; or this is no fundus")
+    if max(width, height) > MAX_ELONGATION * min(width, height):
+        raise Ungradable(f"half of the retina is lost in shadow, or this is {SEVERAL_FIELDS}")
     if colourfulness(pixels) < NO_COLOUR:
         if _bright_lines(small[..., 1], lit) > MAX_BRIGHT_LINES:
             raise Ungradable(

@@ -83,7 +83,7 @@ DISC_RULES = (  # these apply to a disc that was found, and not stated
     ),
     Rule("disc_rim_spread", "the optic disc's rim is unclear, as with atrophy", (DISC,), high=0.12),
 )
-UNTRACED = Rule("traced", "most vessels could not be traced to the disc", (KINDS,), low=0.5)
+UNTRACED = Rule("traced", "many vessels could not be traced to the disc", (VESSELS,), low=0.65)
 
 
 @dataclass(frozen=True)
@@ -104,11 +104,12 @@ def assess(prediction: Prediction, landmarks: Landmarks, forest: Forest) -> Asse
     if not own_mask and not has_disc and scores["clutter"] > NO_FUNDUS_CLUTTER:
         raise Ungradable("not a fundus photograph: it has no optic disc, and too much other detail")
     found_disc = has_disc and landmarks.disc.confidence < STATED
+    bridges_gaps = prediction.segmentation.kinds is not None  # the paper's tracer leaves far more
     rules = [
         *(DISC_RULES if found_disc else ()),
         *(() if own_mask else PICTURE_RULES),
         *(() if has_disc else (NO_DISC,)),
-        *((UNTRACED,) if has_disc and not own_mask else ()),
+        *((UNTRACED,) if has_disc and bridges_gaps and not own_mask else ()),
     ]
     doubts: dict[Basis, str] = {}
     warnings = []
