@@ -10,6 +10,7 @@ from vesseltrace.reporting.tables import Table
 TIMINGS = ["features", "inference", "learner", "segmenters", "tracing", "analysis", "commands"]
 OTHERS = ["review", "fields", "agreement", "pvbm", "landmarks", "limits", "flags", "projection"]
 OTHERS += ["stability", "stability_regions", "standard_errors"]  # these share their analyses
+OTHERS += ["stability_narrow", "kinds"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", help=f"default: {TIMINGS}; also {OTHERS}")

@@ -14,7 +14,7 @@ import pandas as pd
 
 import vesseltrace as api
 from benchmarks.timing import Row, samples
-from vesseltrace.arrays import Array
+from vesseltrace.arrays import Mask, Photograph
 from vesseltrace.data.images import read_artery_vein
 from vesseltrace.data.loading import load_label, load_photograph
 from vesseltrace.data.samples import Sample
@@ -54,9 +54,7 @@ def score(sample: Sample, model: object) -> Iterator[Row]:
     for degrees in DEGREES:
         found, (inside, vessels, kinds), disc = whole, (fov, *labels), whole.disc
         if degrees:
-            inside = fov & around(disc, degrees / DISC_DEGREES * disc.radius, fov.shape)
-            frame = Frame.around(inside, (CAMERA_DIAMETER, CAMERA_DIAMETER))
-            picture = frame.to_working(photograph * inside[..., None])
+            picture, inside, frame = narrow_field(photograph, fov, disc, degrees)
             inside, vessels, kinds = (frame.mask_to_working(mask) for mask in (inside, *labels))
             disc = disc.to_working(frame)
             found = api.analyze(picture, fov=inside, model=model, disc=disc)
@@ -67,6 +65,11 @@ def score(sample: Sample, model: object) -> Iterator[Row]:
         yield {"field": f"{degrees}°" if degrees else "whole", "f1": f1} | asdict(counts)
 
 
-def around(disc: Disc, radius: float, shape: tuple[int, ...]) -> Array:
-    centre = round(disc.x), round(disc.y)
-    return cv2.circle(np.zeros(shape, np.uint8), centre, round(radius), 1, cv2.FILLED).view(bool)
+def narrow_field(
+    photograph: Photograph, fov: Mask, disc: Disc, degrees: float
+) -> tuple[Photograph, Mask, Frame]:
+    """The enlarged picture, its place in the photograph, and the frame between the two."""
+    centre, radius = (round(disc.x), round(disc.y)), round(degrees / DISC_DEGREES * disc.radius)
+    inside = fov & (cv2.circle(np.zeros(fov.shape, np.uint8), centre, radius, 1, cv2.FILLED) > 0)
+    frame = Frame.around(inside, (CAMERA_DIAMETER, CAMERA_DIAMETER))
+    return frame.to_working(photograph * inside[..., None]), inside, frame

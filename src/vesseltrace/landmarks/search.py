@@ -115,12 +115,6 @@ def _centroid(heat: Array, cell: Array) -> Array:
     return np.asarray(np.tensordot(weights, GRID) / weights.sum())
 
 
-def _sample(image: Array, cells: Array) -> Array:
-    points = np.atleast_2d(cells).astype(np.float32).reshape(-1, 1, 2)
-    found = cv2.remap(image, points, None, cv2.INTER_CUBIC, borderValue=BEYOND_VIEW)
-    return found.reshape(cells.shape[:-1])
-
-
 def _disc_near(
     network: Network, source: Source, window: Window, maps: Array, start: Array, given: Array | None
 ) -> DiscSighting:
@@ -142,7 +136,8 @@ def _read_disc(maps: Array, window: Window, start: Array) -> DiscSighting:
     Lengths are sums of probabilities, so they vary smoothly with the picture.
     """
     steps = np.arange(RAY_STEP / 2, CELLS / 2, RAY_STEP)
-    logits = _sample(maps[OUTLINE], start + RAYS[:, None] * steps[:, None])
+    cells = (start + RAYS[:, None] * steps[:, None]).astype(np.float32)
+    logits = cv2.remap(maps[OUTLINE], cells, None, cv2.INTER_CUBIC, borderValue=BEYOND_VIEW)
     inside = expit(np.minimum.accumulate(logits, axis=1))  # a ray that has left stays out
     lengths = inside.sum(axis=1).astype(float) * RAY_STEP + 1e-3
     radius = float(np.sqrt(np.mean(lengths**2)))
