@@ -1,6 +1,8 @@
 import codecs
 import csv
+import io
 
+import numpy as np
 import pandas as pd
 
 from vesseltrace.export import spreadsheet
@@ -33,3 +35,12 @@ def test_a_late_accent_puts_the_mark_before_all_that_was_written(tmp_path, monke
     lines = [*(f"{number}\r\n" for number in range(50)), "Zoë\r\n", "é\r\n"]
     spreadsheet.write_lines(lines, tmp_path / "table.csv")
     assert (tmp_path / "table.csv").read_bytes() == "".join(lines).encode("utf-8-sig")
+
+
+def test_any_text_is_quoted_as_the_standard_library_does_it():
+    random = np.random.default_rng(0)
+    for width in random.integers(1, 4, 500):
+        row = ["".join(random.choice(list('a,"\n\r ;é'), random.integers(4))) for _ in range(width)]
+        expected = io.StringIO()
+        csv.writer(expected).writerow(f"'{c}" if c.startswith("\r") else c for c in row)
+        assert list(spreadsheet.csv_lines([row])) == [expected.getvalue()]

@@ -130,9 +130,17 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def _analyze(options: argparse.Namespace) -> int:
-    if options.jobs:
+def _prepare(jobs: int | None) -> None:
+    """For work on many eyes, before the libraries are imported."""
+    from vesseltrace.tuning import tune_process
+
+    tune_process()
+    if jobs:
         limit_threads(1)
+
+
+def _analyze(options: argparse.Namespace) -> int:
+    _prepare(options.jobs)
     from vesseltrace.study.batch import analyze_files
 
     counts = analyze_files(
@@ -156,8 +164,7 @@ def _review(options: argparse.Namespace) -> int:
 
 
 def _measure(options: argparse.Namespace) -> int:
-    if options.jobs:
-        limit_threads(1)
+    _prepare(options.jobs)
     from vesseltrace.study.study import open_study
 
     _print_outcome(open_study(options.study).measure(options.jobs, progress=True), options.study)
@@ -165,8 +172,7 @@ def _measure(options: argparse.Namespace) -> int:
 
 
 def _export(options: argparse.Namespace) -> int:
-    if options.jobs:
-        limit_threads(1)
+    _prepare(options.jobs)
     from vesseltrace.study.study import open_study
 
     study = open_study(options.study)

@@ -41,9 +41,10 @@ def header(kind: str) -> Document:
     return {"format": PREFIX + kind, "version": version(kind)}
 
 
-def to_json(value: object) -> str:
+def to_json(value: object, indent: int | None = 1) -> str:
+    """Without an indent it is several times quicker."""
     content = _adapter(type(value)).dump_python(value, mode="json")
-    return json.dumps(header(type(value).__name__) | content, indent=1) + "\n"
+    return json.dumps(header(type(value).__name__) | content, indent=indent) + "\n"
 
 
 def save(value: object, path: Path) -> None:

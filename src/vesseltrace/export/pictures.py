@@ -4,61 +4,74 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import simplejpeg
 
 from vesseltrace.arrays import Array, Mask, Photograph
+from vesseltrace.export.colours import MISSED, RIGHT, TREE_COLOURS, UNASSIGNED, WRONG
+from vesseltrace.export.png import write_png
 from vesseltrace.eye.kinds import BOTH_KINDS, Kind
 from vesseltrace.eye.landmarks import Disc
+from vesseltrace.jit import compiled
 
 PREVIEW_SIDE = 1200  # a laptop's screen shows no more
 JPEG_QUALITY = 90
-UNASSIGNED = (225, 225, 225)
-# None is red or blue, which stand for arteries and veins.
-TREE_COLOURS = (
-    (255, 224, 51),
-    (46, 204, 113),
-    (214, 132, 255),
-    (127, 255, 224),
-    (255, 176, 59),
-    (184, 245, 61),
-    (255, 191, 233),
-    (0, 163, 136),
-)
-RIGHT, WRONG, MISSED = (0, 158, 115), (230, 110, 0), (60, 140, 255)  # colour-blind safe
+DIMMED = 0.7  # the photograph's brightness under an overlay, so that its colours stand out
+RIM_WIDTHS = 500  # to the picture's height: the disc's rim stays visible when that fits a screen
 
 
 def write_picture(picture: Array, path: Path, quality: int = JPEG_QUALITY) -> None:
-    """Masks are written as 0 and 255."""
+    """As JPEG if the name ends in `.jpg`, or else as PNG. Masks are written as 0 and 255."""
+    if path.suffix != ".jpg":
+        write_png(picture, path)
+        return
     if picture.dtype == bool:
         picture = picture.view(np.uint8) * np.uint8(255)
-    if picture.ndim == 3:
-        picture = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
-    options = [cv2.IMWRITE_JPEG_QUALITY, quality] if path.suffix == ".jpg" else []
-    path.write_bytes(cv2.imencode(path.suffix, picture, options)[1].data)
+    if picture.ndim == 2:
+        picture = cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB)
+    pixels = np.ascontiguousarray(picture)
+    path.write_bytes(simplejpeg.encode_jpeg(pixels, quality, colorsubsampling="420"))
 
 
 def preview(picture: Array, side: int = PREVIEW_SIDE) -> Array:
+    """With at most `side` pixels on its longer side."""
     zoom = side / max(picture.shape[:2])
     if zoom >= 1:
         return picture
     size = [max(1, round(length * zoom)) for length in picture.shape[1::-1]]
-    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    while picture.shape[1] >= 2 * size[0] and len(picture) >= 2 * size[1]:
+        # OpenCV averages several times quicker by exact halves.
+        height, width = (length // 2 for length in picture.shape[:2])
+        even = picture[: 2 * height, : 2 * width]
+        picture = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+    return cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)
 
 
 def artery_vein_picture(kinds: Array) -> Array:
     """Red artery, blue vein, green overlap."""
-    return cv2.merge(
-        [cv2.inRange(kinds, code, code) for code in (Kind.ARTERY.code, BOTH_KINDS, Kind.VEIN.code)]
-    )
+    colours = np.zeros((BOTH_KINDS + 1, 3), np.uint8)
+    colours[[Kind.ARTERY.code, BOTH_KINDS, Kind.VEIN.code]] = 255 * np.eye(3)
+    picture = np.zeros((*kinds.shape, 3), np.uint8)
+    _colour_in(picture, kinds, kinds, colours)
+    return picture
 
 
 def tree_overlay(photograph: Photograph, vessels: Mask, trees: Array, disc: Disc) -> Array:
     """A colour for each tree, and the disc's rim."""
     colours = [TREE_COLOURS[tree % len(TREE_COLOURS)] for tree in range(trees.max())]
-    overlay = cv2.convertScaleAbs(photograph, alpha=0.7)
-    pixels = np.flatnonzero(vessels)
-    overlay.reshape(-1, 3)[pixels] = np.array([UNASSIGNED, *colours], np.uint8)[trees.take(pixels)]
-    centre, thickness = (round(disc.x), round(disc.y)), max(1, len(overlay) // 500)
+    overlay = cv2.convertScaleAbs(photograph, alpha=DIMMED)
+    _colour_in(overlay, vessels.view(np.uint8), trees, np.array([UNASSIGNED, *colours], np.uint8))
+    centre, thickness = (round(disc.x), round(disc.y)), max(1, len(overlay) // RIM_WIDTHS)
     return cv2.circle(overlay, centre, round(disc.radius), (255, 255, 255), thickness, cv2.LINE_AA)
+
+
+@compiled
+def _colour_in(picture: Array, where: Array, labels: Array, colours: Array) -> None:
+    """`picture[where > 0] = colours[labels[where > 0]]`, without its arrays of indices."""
+    for row in range(where.shape[0]):
+        for column in range(where.shape[1]):
+            if where[row, column]:
+                for band in range(3):
+                    picture[row, column, band] = colours[labels[row, column], band]
 
 
 def segmentation_errors(found: Mask, truth: Mask) -> Array:

@@ -1,11 +1,11 @@
 """CSV files in which text stays text, and accents show in Excel."""
 
 import codecs
-import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import chain
 from math import isnan
 from pathlib import Path
@@ -14,12 +14,15 @@ from typing import BinaryIO
 FORMULA = re.compile(r"[\t\r]|\s*[-+=@－＋＝＠]")
 # These start like formulas and are none: a signed number, or signs alone, as in a grade of ++.
 NO_FORMULA = re.compile(r"[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?|[-+]+")
+NEEDS_QUOTES = re.compile(r'[,"\r\n]')
+REMEMBERED_CELLS = 4096  # names, kinds, reasons and small numbers come again and again
 LINE_END = "\r\n"
 BLOCK_BYTES = 2**20
 
 
 def write_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]], path: Path) -> None:
-    write_lines(table_lines(columns, rows), path)
+    """For a table that fits in memory."""
+    write_lines(["".join(table_lines(columns, rows))], path)
 
 
 def table_lines(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> Iterator[str]:
@@ -28,13 +31,12 @@ def table_lines(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) ->
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    line = io.StringIO()
-    writer = csv.writer(line, lineterminator=LINE_END)
-    for cells in rows:
-        writer.writerow(map(_cell, cells))
-        yield line.getvalue()
-        line.seek(0)
-        line.truncate()
+    for row in rows:
+        # Most cells are numbers, and a call for each would double the time.
+        cells = [
+            f"{cell:.6g}" if type(cell) is float and cell == cell else _cell(cell) for cell in row
+        ]
+        yield ('""' if cells == [""] else ",".join(cells)) + LINE_END
 
 
 def as_typed(cell: str) -> str:
@@ -86,9 +88,11 @@ def _is_formula(text: str) -> bool:
     return bool(FORMULA.match(text)) and not NO_FORMULA.fullmatch(text)
 
 
-def _cell(value: object) -> object:
+@lru_cache(maxsize=REMEMBERED_CELLS, typed=True)
+def _cell(value: object) -> str:
     if isinstance(value, float):
         return "" if isnan(value) else f"{value:.6g}"
-    if isinstance(value, str) and _is_formula(value):
-        return f"'{value}"
-    return value
+    text = "" if value is None else str(value)
+    if isinstance(value, str) and _is_formula(text):
+        text = f"'{text}"
+    return '"{}"'.format(text.replace('"', '""')) if NEEDS_QUOTES.search(text) else text

@@ -66,7 +66,7 @@ def write_eye(eye: Eye, path: Path) -> None:
         "width_of_point": packing.pack_array(size_of_point.astype(np.min_scalar_type(len(sizes)))),
     }
     with ZipFile(path, "w") as archive:
-        archive.writestr(ZipInfo(DOCUMENT), stored.to_json(state), ZIP_DEFLATED)
+        archive.writestr(ZipInfo(DOCUMENT), stored.to_json(state, indent=None), ZIP_DEFLATED)
         for name, array in arrays.items():
             if array is not None:
                 with archive.open(f"{name}.npy", "w") as entry:

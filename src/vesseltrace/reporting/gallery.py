@@ -1,6 +1,6 @@
 """The pictures of each test image in a report, and their key."""
 
-from vesseltrace.export.pictures import MISSED, RIGHT, UNASSIGNED, WRONG
+from vesseltrace.export.colours import MISSED, RIGHT, UNASSIGNED, WRONG
 
 WHITE, GREY = (255, 255, 255), (70, 70, 70)
 Colour = tuple[int, int, int]

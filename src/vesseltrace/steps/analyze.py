@@ -13,6 +13,7 @@ from vesseltrace.study.batch import analyze_files, planned
 from vesseltrace.study.pool import run_tasks
 from vesseltrace.study.tables import write_tables
 from vesseltrace.study.tasks import Task
+from vesseltrace.tuning import tune_process
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ def plan(
 
 
 def shard(plan: Path, number: int, shards: int, out: Path) -> None:
+    tune_process()
     tasks = stored.load(Shards, plan).tasks[number::shards]
     run_tasks([task for task in tasks if not task.is_done()], jobs=1)
     out.write_text("".join(f"{task.folder.name}\n" for task in tasks), encoding="utf-8")

@@ -4,8 +4,8 @@ from base64 import b64encode
 from collections.abc import Iterable
 from pathlib import Path
 
+from vesseltrace.export.colours import TREE_COLOURS
 from vesseltrace.export.pages import render, rendered
-from vesseltrace.export.pictures import TREE_COLOURS
 from vesseltrace.measures.regions import ZONE_B, ZONE_C
 from vesseltrace.study.headlines import HEADLINES
 from vesseltrace.study.listing import Listed

@@ -15,6 +15,7 @@ from rich.progress import track
 
 from vesseltrace.study.tasks import Task
 from vesseltrace.threads import VARIABLES
+from vesseltrace.tuning import tune_process
 
 TASKS_A_WORKER = 3  # starting a process takes about as long as this many photographs
 QUEUED_A_WORKER = 2  # so that none waits; each of them is a suspect if a worker dies
@@ -41,7 +42,10 @@ def worker_pool(workers: int) -> Any:
     from loky import ProcessPoolExecutor
 
     return ProcessPoolExecutor(
-        workers, initializer=_follow, initargs=(os.getpid(),), env=dict.fromkeys(VARIABLES, "1")
+        workers,
+        initializer=_start_worker,
+        initargs=(os.getpid(),),
+        env=dict.fromkeys(VARIABLES, "1"),
     )
 
 
@@ -89,6 +93,11 @@ def _run(task: Task) -> None:
     from vesseltrace.study.worker import run_task
 
     run_task(task)
+
+
+def _start_worker(parent: int) -> None:
+    tune_process()
+    _follow(parent)
 
 
 def _follow(parent: int) -> None:

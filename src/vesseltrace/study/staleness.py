@@ -1,16 +1,19 @@
 """What each stage's result was made from, and so whether it must be made again."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import astuple, dataclass
 from functools import cache
 from pathlib import Path
 
 from vesseltrace.code_hash import code_hash
 from vesseltrace.eye.corrections import Edit
-from vesseltrace.files import checksum, digest
+from vesseltrace.files import atomic, checksum, digest
 from vesseltrace.study.sheet import Description
 
-SHIPPED = Path(__file__).parents[1] / "models"
+PACKAGE = Path(__file__).parents[1]
+REMEMBERED = PACKAGE / "__pycache__" / "stages.json"
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,24 @@ class Code:
 
 @cache
 def current_code() -> Code:
+    """Parsing the package takes longer than a photograph does, so the answer is kept on disk."""
+    sources = digest(sorted([*PACKAGE.rglob("*.py"), *_weights("landmarks"), *_weights("tracer")]))
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return Code(*json.loads(REMEMBERED.read_bytes())[sources])
+    code = _parsed_code()
+    with suppress(OSError), atomic(REMEMBERED) as partial:  # the install may be read-only
+        partial.write_text(json.dumps({sources: astuple(code)}), encoding="ascii")
+    return code
+
+
+def _weights(name: str) -> list[Path]:
+    return sorted((PACKAGE / "models").glob(f"{name}*"))
+
+
+def _parsed_code() -> Code:
     def reachable(*names: str, weights: str = "") -> str:
         roots = [f"vesseltrace.{name}".rpartition(".")[::2] for name in names]
-        files = sorted(SHIPPED.glob(f"{weights}*")) if weights else []
-        return digest([code_hash(*roots), *files])
+        return digest([code_hash(*roots), *(_weights(weights) if weights else [])])
 
     return Code(
         reachable(

@@ -1,0 +1,22 @@
+"""Settings for a process that does nothing but analyse photographs: the command, or its worker.
+
+They are never made in a program that only imports the package.
+"""
+
+import ctypes
+import gc
+import platform
+
+# Python looks for cycles after every 700 new objects, which is a sixth of the time of importing.
+NEW_OBJECTS_A_COLLECTION = 50_000
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
+KEPT_BYTES = 2**30  # of freed memory; more than a large photograph needs
+
+
+def tune_process() -> None:
+    gc.set_threshold(NEW_OBJECTS_A_COLLECTION)
+    if platform.libc_ver()[0] == "glibc":
+        # It would hand each large array back to the system, which clears it again for the next.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_MMAP_MAX, 0)
+        mallopt(M_TRIM_THRESHOLD, KEPT_BYTES)
