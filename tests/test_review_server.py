@@ -202,7 +202,7 @@ def test_the_listing_follows_the_disk_and_outlives_a_damaged_cache(study):
     _, (changed,), gone = listing.changes_since(revision)
     assert '"accepted"' in changed and gone == ["portrait"] and len(rows) == 4
     assert current_listing(study).rows() == listing.rows()
-    (study / ".work/listing.json").write_text('{"cut')
+    (study / ".work/listing.jsonl").write_text('{"cut')
     assert current_listing(study).rows() == listing.rows()
 
 

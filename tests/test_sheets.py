@@ -116,6 +116,14 @@ def test_ambiguous_numbers_are_refused(text, read):
         [row.number(column) for column in NUMBERS]
 
 
+def test_a_whole_scale_before_a_number_is_read_as_two_cells_with_one_warning(read, caplog):
+    read("image,um_per_pixel,age\na,21.0,5\nb,21.5,60\nc,21,")
+    assert not caplog.messages
+    read("image,um_per_pixel,age\na,21.5,60\nb,21,5\nc,22,5")
+    (message,) = caplog.messages
+    assert "line 3: um_per_pixel is read as 21, and age as 5. If you meant 21.5" in message
+
+
 def test_ordinary_columns_are_no_misspellings(read):
     names = (
         "participant,visit,age,sex,note,fovea,disc,eye_colour,eye_id,image_id,excluded_from_x,dye,"

@@ -1,15 +1,20 @@
 """A sheet: a table with a row for each image, in known columns and the user's own."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from vesseltrace.data.sheet_columns import SCALE, known_columns, own_columns, refuse_other_scale
 from vesseltrace.data.tables import Line, Table, column_name, line_error, read_table
 from vesseltrace.errors import InputError
 
+log = logging.getLogger(__name__)
+
+_NONE: dict[str, Any] = {}  # one for all rows, which may be a biobank's
 MAX_BYTES = 100_000_000
 BLANKS = ("", "na", "n/a", "nan", "null", "none", "-", "#n/a")
 # No photograph is wider, so 275.125 pixels can't mean 275,125, while 1.121 can mean 1,121.
@@ -20,7 +25,7 @@ HOLDS_WORDS = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     sheet: Path
     line: int
@@ -106,6 +111,8 @@ def read_sheet(path: Path, columns: Collection[str], required: Collection[str]) 
         for position, name in own.items():
             refuse_other_scale(path, name, [_cell(line, position) for line in lines])
     cut = _cut_decimals(table.header, known, lines) if table.separator == "," else {}
+    if table.separator == ",":
+        _warn_of_whole_scale(path, table.header, known, [x for x in lines if x.number not in cut])
     rows = []
     for line in lines:
         filled = {at: name for at, name in known.items() if _cell(line, at).lower() not in BLANKS}
@@ -115,8 +122,9 @@ def read_sheet(path: Path, columns: Collection[str], required: Collection[str]) 
             {name: line.cells[position] for position, name in filled.items()},
             table.separator,
             {name: _cell(line, position) for position, name in own.items()},
-            {name: line.values[position] for position, name in filled.items() if line.values},
-            cut.get(line.number, {}),
+            {name: line.values[position] for position, name in filled.items() if line.values}
+            or _NONE,
+            cut.get(line.number, _NONE),
         )
         if "image" not in row.cells:
             raise row.error("the image is empty")
@@ -137,6 +145,24 @@ def _lines_with_data(table: Table) -> list[Line]:
         if not line.cells[0].startswith("# ")
         and not all(column_name(_cell(line, at)) == name for at, name in enumerate(names))
     ]
+
+
+def _warn_of_whole_scale(
+    path: Path, header: Sequence[str], known: dict[int, str], lines: Sequence[Line]
+) -> None:
+    """Before a column of numbers, `21,5` may well be two cells. Say once that it is read so."""
+    at = next((position for position, column in known.items() if column == SCALE), None)
+    if at is None or at + 1 == len(header) or known.get(at + 1) == "exclude":
+        return
+    for line in lines:
+        whole, digits = _cell(line, at), _cell(line, at + 1)
+        if whole.isdecimal() and digits.isdecimal():
+            remark = (
+                f"{SCALE} is read as {whole}, and {header[at + 1]} as {digits}. If you meant "
+                f"{whole}.{digits}, write that; if not, {whole}.0 ends this warning"
+            )
+            log.warning("%s", line_error(path, line.number, remark))
+            return
 
 
 def _cut_decimals(

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import cv2
@@ -22,6 +23,7 @@ from vesseltrace.study.page import served_page
 from vesseltrace.study.rows import EyeRow
 
 LISTING_WAIT_SECONDS = 0.5  # before the page is told how far the reading has come
+ROWS_A_PIECE = 2000
 HEADERS = {
     "Cache-Control": "no-store",  # no patient's photograph stays behind in the browser's files
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -81,8 +83,7 @@ class Routes:
             "gone": gone,
             "problem": self.upkeep.problem,
         }
-        text = f'{{"state":{json.dumps(state)},"rows":[{",".join(rows)}]}}'
-        return Response(text, mimetype="application/json")
+        return Response(_in_pieces(state, rows), mimetype="application/json")
 
     def summary(self) -> Response:
         return self._send(self.study.path / SUMMARY)
@@ -135,6 +136,14 @@ class Routes:
         if not (path.is_file() and path.resolve().is_relative_to(self.study.path)):
             abort(404)
         return send_file(path)
+
+
+def _in_pieces(state: Mapping[str, object], rows: list[str]) -> Iterator[str]:
+    """One JSON object, of which a biobank's would be too large to copy."""
+    yield f'{{"state":{json.dumps(state)},"rows":['
+    for start in range(0, len(rows), ROWS_A_PIECE):
+        yield "," * bool(start) + ",".join(rows[start : start + ROWS_A_PIECE])
+    yield "]}"
 
 
 def _refusal(error: Exception) -> tuple[dict[str, str], int]:

@@ -32,7 +32,7 @@ def plan(
 ) -> None:
     """`turn` changes whenever the study has work to do, and so makes Snakemake plan anew."""
     with planned(photographs, study, model, sheet, lean) as whole:
-        stored.save(Shards([task for task in whole.tasks if not task.is_done()]), out)
+        stored.save(Shards(list(whole.pending())), out)
 
 
 def shard(plan: Path, number: int, shards: int, out: Path) -> None:

@@ -55,9 +55,8 @@ def analyze_files(
     given = [Path(p) for p in ([paths] if isinstance(paths, str | PathLike) else paths)]
     study, model = Path(out), model_path(model).resolve()
     with planned(given, study, model, Path(sheet) if sheet else None, lean) as plan:
-        pending = [task for task in plan.tasks if not task.is_done()]
         try:
-            run_tasks(pending, jobs or usable_cores(), progress)
+            run_tasks(plan.pending(), jobs or usable_cores(), progress)
         except KeyboardInterrupt:
             write_tables(study)  # they must not show the earlier numbers of what has been redone
             raise

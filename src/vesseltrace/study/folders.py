@@ -1,6 +1,7 @@
 """Which folder is a photograph's: the one that it had, even before a move, or a new one."""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -14,25 +15,33 @@ from vesseltrace.files import checksum, digest
 from vesseltrace.study.history import history_path
 from vesseltrace.study.layout import RESERVED_NAMES
 from vesseltrace.study.records import read_records
-from vesseltrace.study.sheet import Description, folded, source_path
+from vesseltrace.study.sheet import folded, source_path
 
 MAX_NAME_BYTES = 200
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Known:
     """What planning needs of a record. A biobank's records would not all fit in memory."""
 
     folder: str
-    source: Path
+    source: str
     relative: str
     checksum: str
-    description: Description
+    masks: tuple[Path, ...]
+    sheet: str
 
 
 def known_eyes(study: Path) -> list[Known]:
     return [
-        Known(name, Path(record.source), record.relative, record.checksum, record.description)
+        Known(
+            name,
+            record.source,
+            record.relative,
+            record.checksum,
+            tuple(record.description.masks.values()),
+            sys.intern(record.description.sheet),
+        )
         for name, record in read_records(study)
         if record.source
     ]
@@ -42,8 +51,8 @@ def assign_folders(
     study: Path, photographs: Collection[Path], known: Collection[Known]
 ) -> dict[Path, str]:
     by_source = {eye.source: eye.folder for eye in known}
-    folders = {path: by_source[path] for path in photographs if path in by_source}
-    unclaimed = [eye for eye in known if eye.source not in folders]
+    folders = {path: by_source.pop(str(path)) for path in photographs if str(path) in by_source}
+    unclaimed = [eye for eye in known if eye.source in by_source]
     folders |= _moved(study, [path for path in photographs if path not in folders], unclaimed)
     newcomers = {path: _plain_name(path) for path in photographs if path not in folders}
     return folders | _new_folders(study, newcomers, {eye.folder for eye in known})
@@ -52,16 +61,18 @@ def assign_folders(
 def _moved(study: Path, photographs: list[Path], unclaimed: list[Known]) -> dict[Path, str]:
     """A photograph is an earlier one if two things agree: its place beside the study, its content,
     and that the earlier one is gone. It must have kept its name."""
-    by_place = {source_path(study / eye.relative): eye for eye in unclaimed if eye.relative}
+    if not photographs:
+        return {}
+    by_place = {str(source_path(study / eye.relative)): eye for eye in unclaimed if eye.relative}
     by_content: dict[tuple[str, str], list[Known]] = {}
     for eye in unclaimed:
         if not os.path.lexists(eye.source):
-            by_content.setdefault((eye.source.name, eye.checksum), []).append(eye)
+            by_content.setdefault((Path(eye.source).name, eye.checksum), []).append(eye)
     names = {name for name, _ in by_content}
 
     folders: dict[Path, str] = {}
     for path in photographs:
-        there = by_place.get(path)
+        there = by_place.get(str(path))
         if there and (not os.path.lexists(there.source) or _content(path) == there.checksum):
             folders[path] = there.folder
     taken = set(folders.values())
@@ -69,7 +80,7 @@ def _moved(study: Path, photographs: list[Path], unclaimed: list[Known]) -> dict
         if path not in folders and path.name in names:
             alike = by_content.get((path.name, _content(path)), [])
             if free := [eye for eye in alike if eye.folder not in taken]:
-                folders[path] = max(free, key=lambda eye: _shared_ending(eye.source, path)).folder
+                folders[path] = max(free, key=lambda eye: _shared_ending(eye, path)).folder
                 taken.add(folders[path])
     return folders
 
@@ -110,5 +121,5 @@ def _content(path: Path) -> str:
         return "unreadable"
 
 
-def _shared_ending(first: Path, second: Path) -> int:
-    return len(os.path.commonprefix([first.parts[::-1], second.parts[::-1]]))
+def _shared_ending(eye: Known, path: Path) -> int:
+    return len(os.path.commonprefix([Path(eye.source).parts[::-1], path.parts[::-1]]))

@@ -21,7 +21,7 @@ from vesseltrace.study.manifest import Manifest, read_manifest
 from vesseltrace.study.records import RECORD, read_record
 from vesseltrace.study.rows import EyeRow
 
-CACHE = "listing.json"
+CACHE = "listing.jsonl"
 PICTURES = ("preview.jpg", "av.png", "overlay.jpg", "vessels.png")
 # An AVR's standard error is far below 1, so each of these outranks every error.
 NO_AVR_DOUBT, STATUS_DOUBTS = 1.0, {"warning": 2.0, "failed": 4.0}
@@ -91,15 +91,19 @@ class Listing:
 
     def load(self) -> None:
         """Start from the cache, if there is a sound one. `refresh` must follow."""
-        with suppress(OSError, ValueError, KeyError):
-            self._rows = json.loads((self.study / WORK / CACHE).read_bytes())[_cache_key()]
+        with suppress(OSError, ValueError), (self.study / WORK / CACHE).open("rb") as file:
+            if file.readline().decode() == f"{_cache_key()}\n":
+                lines = (json.loads(line) for line in file)
+                self._rows = {folder: (stamp, row) for folder, stamp, row in lines}
 
     def save(self) -> None:
         with self._lock:
             rows, revision = self._rows.copy(), len(self._changes)
         if revision > self._saved:
-            with atomic(self.study / WORK / CACHE) as partial:
-                partial.write_text(json.dumps({_cache_key(): rows}), encoding="ascii")
+            with atomic(self.study / WORK / CACHE) as partial, partial.open("wb") as file:
+                file.write(f"{_cache_key()}\n".encode())
+                for folder, (stamp, row) in rows.items():
+                    file.write(f"{json.dumps([folder, stamp, row])}\n".encode())
             self._saved = revision
 
     def refresh(self, folders: Iterable[str] | None = None) -> None:

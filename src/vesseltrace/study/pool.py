@@ -3,16 +3,17 @@
 import os
 import threading
 import time
-from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, suppress
+from itertools import islice
 from typing import Any
 
 from rich.console import Console
 from rich.progress import track
 
+from vesseltrace.study.spool import Spool
 from vesseltrace.study.tasks import Task
 from vesseltrace.threads import VARIABLES
 from vesseltrace.tuning import tune_process
@@ -23,7 +24,7 @@ WATCH_SECONDS = 0.2
 DIED = "its process died twice, perhaps for lack of memory"
 
 
-def run_tasks(tasks: Sequence[Task], jobs: int, progress: bool = False) -> None:
+def run_tasks(tasks: list[Task] | Spool[Task], jobs: int, progress: bool = False) -> None:
     if not tasks:
         return
     if photo := next((task.photo for task in tasks if task.photo), None):
@@ -49,36 +50,36 @@ def worker_pool(workers: int) -> Any:
     )
 
 
-def _here(tasks: Sequence[Task]) -> Generator[Task, None, None]:
+def _here(tasks: Iterable[Task]) -> Generator[Task, None, None]:
     for task in tasks:
         _run(task)
         yield task
 
 
-def _in_workers(tasks: Sequence[Task], workers: int) -> Generator[Task, None, None]:
+def _in_workers(tasks: Iterable[Task], workers: int) -> Generator[Task, None, None]:
     """When a worker dies, the tasks under way are tried one at a time, to find the cause."""
     from vesseltrace.study.worker import record_failure
 
-    waiting = deque(tasks)
-    while waiting:
-        suspects = yield from _until_one_dies(waiting, workers, QUEUED_A_WORKER * workers)
-        while suspects:
-            for culprit in (yield from _until_one_dies(suspects, workers=1, queued=1)):
-                record_failure(culprit, DIED)
-                yield culprit
+    waiting = iter(tasks)
+    while cut_off := (yield from _until_one_dies(waiting, workers, QUEUED_A_WORKER * workers)):
+        for suspect in cut_off:
+            if (yield from _until_one_dies(iter([suspect]), workers=1, queued=1)):
+                record_failure(suspect, DIED)
+                yield suspect
 
 
 def _until_one_dies(
-    waiting: deque[Task], workers: int, queued: int
-) -> Generator[Task, None, deque[Task]]:
+    waiting: Iterator[Task], workers: int, queued: int
+) -> Generator[Task, None, list[Task]]:
     """Take tasks from `waiting` and yield those finished. Returns those that a death cut off."""
     pool = worker_pool(workers)
     running: dict[Future[None], Task] = {}
+    unsent: list[Task] = []
     try:
-        while waiting or running:
-            while waiting and len(running) < queued:
-                future = pool.submit(_run, waiting[0])
-                running[future] = waiting.popleft()
+        while (unsent := list(islice(waiting, queued - len(running)))) or running:
+            while unsent:
+                future = pool.submit(_run, unsent[0])
+                running[future] = unsent.pop(0)
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 future.result()
                 yield running.pop(future)
@@ -86,7 +87,7 @@ def _until_one_dies(
         pass
     finally:
         pool.shutdown(kill_workers=bool(running))
-    return deque(running.values())
+    return [*running.values(), *unsent]
 
 
 def _run(task: Task) -> None:

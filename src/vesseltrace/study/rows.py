@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 from vesseltrace.errors import InputError
@@ -80,7 +80,7 @@ class Summary:
             shapes[manifest.measured] = None
         for folder, record in records:
             source = Path(record.source)
-            places[folder] = (source.parent.parts, source.name, folder)
+            places[folder] = (_interned(source.parent.parts), source.name, folder)
             values = record.measurements
             shapes[tuple(values)] = None
             self._seen.update(zip(values, map(type, values.values()), strict=True))
@@ -146,7 +146,7 @@ class Summary:
         return cells | dict(zip(LAST_COLUMNS, last, strict=True))
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _interned(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -53,15 +53,15 @@ def mask_files(rows: Sequence[Row]) -> set[Path]:
     return {real_path(mask) for row in rows for column in MASKS if (mask := row.path(column))}
 
 
-def describe(rows: Sequence[Row], *groups: Sequence[Path]) -> dict[Path, Description]:
+def match_rows(rows: Sequence[Row], *groups: Collection[Path]) -> dict[Path, Row]:
     """Match each row to a photograph, of the first group that has one of its name."""
-    indices = [_index_by_ending(paths) for paths in groups] if rows else []
-    known, matched = {path for paths in groups for path in paths}, dict[Path, Row]()
-    for row in rows:
-        name = row.cells["image"].replace("\\", "/")
-        beside, ending = source_path(row.sheet.parent / name), folded(name.removeprefix("./"))
+    names = [row.cells["image"].replace("\\", "/") for row in rows]
+    indices = [_index_by_ending(paths, set(map(_ending, names))) for paths in groups if rows]
+    matched: dict[Path, Row] = {}
+    for row, name in zip(rows, names, strict=True):
+        beside, ending = source_path(row.sheet.parent / name), _ending(name)
         by_ending = next((index[ending] for index in indices if ending in index), [])
-        meant = [beside] if beside in known else by_ending
+        meant = [beside] if any(beside in paths for paths in groups) else by_ending
         if not meant:
             raise row.error(f"{name} is none of the photographs")
         if len(meant) > 1:
@@ -69,7 +69,7 @@ def describe(rows: Sequence[Row], *groups: Sequence[Path]) -> dict[Path, Descrip
         other = matched.setdefault(meant[0], row)
         if (other.cells, other.own) != (row.cells, row.own):
             raise row.error(f"{name} is also on line {other.line}")
-    return {path: _description(row) for path, row in matched.items()}
+    return matched
 
 
 def folded(text: str) -> str:
@@ -87,17 +87,21 @@ def source_path(path: Path) -> Path:
     return real_path(path.parent) / path.name
 
 
-def _index_by_ending(paths: Sequence[Path]) -> dict[str, list[Path]]:
+def _ending(name: str) -> str:
+    return folded(name.removeprefix("./"))
+
+
+def _index_by_ending(paths: Collection[Path], wanted: set[str]) -> dict[str, list[Path]]:
     """A row may name its photograph by any end of its path, or without the file's ending."""
     index: dict[str, list[Path]] = {}
     for path in paths:
         endings = {"/".join(path.parts[-count:]) for count in range(1, len(path.parts))}
-        for ending in endings | {image_name(path)}:
-            index.setdefault(folded(ending), []).append(path)
+        for ending in wanted.intersection(map(folded, endings | {image_name(path)})):
+            index.setdefault(ending, []).append(path)
     return index
 
 
-def _description(row: Row) -> Description:
+def describe(row: Row) -> Description:
     scale, radius = row.number("um_per_pixel"), row.number("disc_radius")
     centre, fovea = _point(row, "disc"), _point(row, "fovea")
     if scale is not None and not SCALES[0] <= scale <= SCALES[1]:

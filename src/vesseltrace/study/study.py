@@ -19,6 +19,7 @@ from vesseltrace.study.pool import run_tasks
 from vesseltrace.study.records import Record, is_result_folder, read_record, read_records
 from vesseltrace.study.rows import EyeRow
 from vesseltrace.study.sheet import folded, source_path
+from vesseltrace.study.spool import Spool
 from vesseltrace.study.staleness import current_code
 from vesseltrace.study.stored_eyes import current_eye
 from vesseltrace.study.tables import claim_folder, is_study, read_summary, write_tables
@@ -175,11 +176,11 @@ class Study:
         """
         with run_lock(self.path):
             claim_folder(self.path)
-            tasks = [
+            tasks = (
                 Task(self.path / folder, current_code(), remeasure=True)
                 for folder, _ in read_records(self.path)
-            ]
-            pending = [task for task in tasks if not task.is_done()]
+            )
+            pending = Spool(task for task in tasks if not task.is_done())
             run_tasks(pending, jobs or usable_cores(), progress)
             return Counter(write_tables(self.path).values())
 

@@ -1,6 +1,7 @@
 """The tables and pages at a study's top. They are views of its eyes, and can be made again."""
 
 import os
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -88,7 +89,7 @@ def _write_rows(summary: Summary, staged: Path) -> tuple[Tally, dict[str, str]]:
         to_regions(header("regions"))
         for row in summary:
             tally.add(row)
-            statuses[row.folder] = row.status
+            statuses[row.folder] = sys.intern(row.status)
             to_summary(*csv_lines([map(summary.cells(row).get, columns)]))
             if not summary.has_lean_eyes:
                 to_regions(*lines_of_eye(summary.study, ["regions"], row))
