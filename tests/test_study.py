@@ -329,3 +329,12 @@ def test_a_study_of_version_1_opens_with_every_row_as_it_was(tmp_path, retina, m
     run(shutil.copy(ROOT / "tests/stored/1/left.jpg", "."))
     assert by_folder(out)["left"]["version"] == api.__version__ and len(summary(out)) == 4
     assert by_folder(out)["left"]["edited_files"] == "" and files <= contents(out)
+
+
+def test_retyped_headers_and_a_trailing_separator_add_no_columns(out):
+    before = summary(out)
+    resave_summary(
+        out, lambda row: {n.replace("_", " ").title(): c for n, c in row.items()} | {"": ""}
+    )
+    run()
+    assert summary(out) == before

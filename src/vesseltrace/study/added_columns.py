@@ -25,14 +25,17 @@ def added_columns(study: Path, manifest: Manifest) -> AddedColumns:
     if not summary.exists() or checksum(summary) in manifest.checksums:
         return added
     folders, by_image = _folders(study, manifest)
-    names, cells, ours = added.names, dict(added.cells), set(manifest.columns)
+    seen, cells, ours = dict[str, None](), dict(added.cells), set(manifest.columns)
+    names = added.names  # they stay if the summary has no rows left
     try:
-        for row in summary_rows(study):
-            names = tuple(name for name in row if name not in ours)
+        for row in summary_rows(study, ours):
+            own = {name: cell for name, cell in row.items() if name not in ours}
+            seen |= dict.fromkeys(own)
+            names = tuple(seen)
             # A spreadsheet turns the folder 007 into 7, but leaves 007.jpg alone.
             folder = by_image.get(row["image"], row["folder"])
             if folder in folders:
-                cells[folder] = {name: row[name] for name in names if row[name]}
+                cells[folder] = {name: cell for name, cell in own.items() if cell}
     except InputError as error:
         raise InputError(
             f"{error}. It is not as vesseltrace wrote it, so it won't be overwritten: "

@@ -1,6 +1,6 @@
 """`study.json`: which of the files and columns at a study's top are vesseltrace's own."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -46,13 +46,15 @@ def write_manifest(manifest: Manifest, study: Path) -> None:
         stored.save(manifest, partial)
 
 
-def summary_rows(study: Path) -> Iterator[dict[str, str]]:
-    """As text, however a spreadsheet has saved them since."""
+def summary_rows(study: Path, ours: Collection[str] = FIRST_COLUMNS) -> Iterator[dict[str, str]]:
+    """As text, however a spreadsheet has saved them since. `ours` are the columns once written."""
     table = read_table(study / SUMMARY, ("image", "status", "folder"))
     names = [name or f"column_{place}" for place, name in enumerate(table.header, start=1)]
     # A person may have retyped our headers in other letters.
-    retyped = set(FIRST_COLUMNS) - set(names)
-    header = [column_name(name) if column_name(name) in retyped else name for name in names]
+    retyped = {column_name(name): name for name in {*FIRST_COLUMNS, *ours} - set(names)}
+    header = [name if name in ours else retyped.pop(column_name(name), name) for name in names]
+    unnamed = {name for name, typed in zip(header, table.header, strict=True) if not typed}
     for line in table.lines:
         row = dict(zip_longest(header, line.cells[: len(header)], fillvalue=""))
+        row = {name: cell for name, cell in row.items() if cell or name not in unnamed}
         yield row | {name: as_typed(row[name]) for name in ("image", "folder")}
