@@ -1,13 +1,13 @@
 """The paper's features over six values of C, on five DRIVE training images.
 
-The baseline is plain cutting planes on pydensecrf, each C from cold, with our stopping rule.
-Both objectives are then taken over the same cuts: the baseline's, and those at our weights.
-"To ours" is its time to the first iterate that, in hindsight, is as good as our result.
+Every learner has the same inference, stopping rule and solver. Plain cutting planes ask inference
+at the QP's solution. The objectives are compared at each C.
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -16,83 +16,60 @@ from vesseltrace.arrays import Array
 from vesseltrace.data.loading import load_label, load_photograph
 from vesseltrace.features.preprocess import Preprocessing, preprocess
 from vesseltrace.features.registry import compute_family
-from vesseltrace.learning.crf_training import LabelledImage, Learner, fit_path, structure_for
-from vesseltrace.learning.labelled_field import LabelledField
+from vesseltrace.learning.crf_training import (
+    Learner,
+    labelled_fields,
+    structure_for,
+)
+from vesseltrace.learning.labelled_image import LabelledImage
 from vesseltrace.learning.plans import PAPER_FEATURES
-from vesseltrace.learning.ssvm import solve_qp
+from vesseltrace.learning.ssvm import StructuredSvm
 
-LEARNER = Learner("grid", 10, 0.14, tuple(10.0**power for power in range(6)), 1e-3, 150)
+LEARNER = Learner("grid", 10, 0.14, tuple(10.0**power for power in range(6)), 1e-3, 1000)
 
 
-def labelled_images() -> Iterator[LabelledImage]:
+class PlainCuttingPlanes(StructuredSvm):
+    def _next_weights(self, c: float, best: Array, aim: float) -> Array:
+        return self._minimum(c, best, pull=0)
+
+
+CASES = (  # name, learner, whether the values of C share their cuts, engine, solver
+    ("ours", StructuredSvm, True, "grid", "clarabel"),
+    ("ours, through cvxpy", StructuredSvm, True, "grid", "cvxpy"),
+    ("ours, each C from cold", StructuredSvm, False, "grid", "clarabel"),
+    ("plain cutting planes, cuts shared", PlainCuttingPlanes, True, "grid", "clarabel"),
+    ("plain cutting planes", PlainCuttingPlanes, False, "grid", "clarabel"),
+    ("ours, on pydensecrf", StructuredSvm, True, "pydensecrf", "clarabel"),
+)
+
+
+@cache
+def labelled_images() -> list[LabelledImage]:
+    images = []
     for sample in samples("DRIVE", "training")[:5]:
         frame, fov, band = preprocess(*load_photograph(sample), Preprocessing(540, 25))
         channels = {name: compute_family(name, band, fov) for name in PAPER_FEATURES.families}
-        yield LabelledImage(channels, fov, frame.mask_to_working(load_label(sample)))
-
-
-def objective(weights: Array, cuts: list[Array], c: float) -> float:
-    return weights @ weights / 2 + c * max((np.array(cuts) @ [*weights, 1]).max(), 0)
-
-
-def cutting_planes(
-    cut_at: Callable[[Array, int], Array], size: int, c: float
-) -> tuple[list[Array], list[float], list[Array]]:
-    """The iterates, the seconds until each was evaluated, and the cuts."""
-    tried, seconds, checked, started = [np.zeros(size)], [0.0], None, time.process_time()
-    cuts = [cut_at(tried[0], 0)]
-    while len(cuts) < LEARNER.max_iterations:
-        best = min(tried, key=lambda weights: objective(weights, cuts, c))
-        proposal, _ = solve_qp(np.array(cuts), c, nonnegative=1)
-        if objective(proposal, cuts, c) < (1 - LEARNER.tolerance) * objective(best, cuts, c):
-            tried.append(proposal)
-            cuts.append(cut_at(proposal, 0))
-            seconds.append(time.process_time() - started)
-        elif best is checked:
-            break
-        else:
-            checked = best
-            cuts += [cut_at(best, start) for start in (1, 2)]
-    return tried, seconds, cuts
+        images.append(LabelledImage(channels, fov, frame.mask_to_working(load_label(sample))))
+    return images
 
 
 def rows() -> Iterator[Row]:
-    images = list(labelled_images())
-    structure = structure_for(PAPER_FEATURES, images, LEARNER)
-    next(fit_path(PAPER_FEATURES, structure, images[:1], LEARNER))  # loads cvxpy and the kernels
-    started = time.process_time()
-    fits = list(fit_path(PAPER_FEATURES, structure, images, LEARNER))
-    ours = time.process_time() - started
-
-    plain = replace(structure, engine="pydensecrf")
-    examples = [
-        LabelledField(plain.field(i.channels, i.fov), i.label[i.fov], 1, True) for i in images
-    ]
-    truth = sum(example.joint_feature(example.truth) for example in examples)
-
-    def cut_at(weights: Array, start: int) -> Array:
-        cut = -np.append(truth, 0)
-        for example in examples:
-            labels = example.loss_augmented_inference(weights, start)
-            cut += np.append(example.joint_feature(labels), example.loss(labels))
-        return cut / sum(len(example.truth) for example in examples)
-
-    theirs = to_ours = 0.0
-    for fit in fits:
-        started = time.process_time()
-        tried, seconds, cuts = cutting_planes(cut_at, len(truth), fit.c)
-        theirs += time.process_time() - started
-        row = {"C": f"{fit.c:g}", "our rounds": len(fit.objectives), "plain rounds": len(cuts)}
-        found = np.array(fit.weights)
-        cuts += [cut_at(found, start) for start in range(3)]
-        ratios = objective(found, cuts, fit.c) / np.array(
-            [objective(w, cuts, fit.c) for w in tried]
-        )
-        to_ours += min(np.where(ratios >= 1, seconds, seconds[-1]))
-        yield row | {"our objective / plain": ratios.max()}
-    yield {
-        "C": "all",
-        "our s": ours,
-        "times faster": theirs / ours,
-        "times faster, to ours (target >= 25)": to_ours / ours,
-    }
+    images, first = labelled_images(), None
+    for name, learner, shares_cuts, engine, solver in CASES:
+        structure = structure_for(PAPER_FEATURES, images, replace(LEARNER, engine=engine))
+        examples = labelled_fields(PAPER_FEATURES, structure, images)
+        learner(examples[:1], 1, solver).fit(1, 0.1, 3)  # loads the solver and the kernels
+        started, svm, fits = time.process_time(), None, []
+        for c in LEARNER.c:
+            svm = svm if svm and shares_cuts else learner(examples, 1, solver)
+            fits.append(svm.fit(c, LEARNER.tolerance, LEARNER.max_iterations))
+        seconds = time.process_time() - started
+        first = first or (seconds, np.array([fit.objectives[-1] for fit in fits]))
+        ratios = [fit.objectives[-1] for fit in fits] / first[1]
+        yield {
+            "learner": name,
+            "rounds": sum(len(fit.objectives) for fit in fits),
+            "s": seconds,
+            "x ours": seconds / first[0],
+            "objective / ours": f"{ratios.min():.4f} to {ratios.max():.4f}",
+        }

@@ -32,7 +32,9 @@ families: # modules of vesseltrace.features.families, or `network`
 
 learner:
   engine: grid # or pydensecrf
-  steps: 10 # of mean field
+  inference: annealed # mean field that finds the labelling of least energy; or plain
+  steps: 10 # of plain mean field
+  solver: clarabel # of the QP; or cvxpy, which calls the same solver more slowly
   bias: 0.14 # the paper's constant B, whose value it doesn't give; chosen on validation images
   c: [1, 10, 100, 1000, 10000, 100000]
   tolerance: 0.001 # relative duality gap
@@ -42,13 +44,16 @@ selection:
   unary: null # a list of families fixes them; null selects forward
   pairwise: null
   min_gain: 0.01 # a family is added if it lowers the criterion by this share
+  thinning: 3 # candidates learn from every third row and column; the chosen one from all pixels
 
 tuning: # dense_crf_tuned
-  c: [1000, 10000]
+  c: [1000, 10000, 100000]
   vessel_weights: [1, 1.5, 2, 3] # the loss of a missed vessel pixel
   position_bandwidths: [null, 15, 5] # null is the median rule
   normalisations: [symmetric, none]
   pairwise: [frangi, ridge, zana, saleh] # the bandwidth is chosen with the first
+  zooms: [0.75, 1.25] # working sizes tried beside preprocess.diameter, as shares of it
+  background_windows: [45, 65] # tried beside preprocess.background_window
 
 high_recall:
   components: 12 # Gaussians a class

@@ -51,6 +51,8 @@ Calibre = Annotated[float, Field(ge=2, le=14)]
 Views = Literal[1, 2, 4]
 Diameter = Annotated[float, Field(ge=64, le=2000)]
 Bandwidth = Annotated[float, Field(ge=1)]
+Window = Annotated[int, Field(ge=3, le=255), AfterValidator(_odd)]
+Zoom = Annotated[float, Field(ge=0.25, le=4)]
 Filled = Field(min_length=1)
 Family = Annotated[str, AfterValidator(_known_family)]
 Families = Annotated[list[Family], Filled, BeforeValidator(_as_list), AfterValidator(_distinct)]
@@ -64,13 +66,15 @@ class Section(BaseModel):
 
 class Preprocess(Section):
     diameter: Diameter
-    background_window: Annotated[int, Field(ge=3, le=255), AfterValidator(_odd)]
+    background_window: Window
     relative: bool | None
 
 
 class Learner(Section):
     engine: Literal["grid", "pydensecrf"]
+    inference: Literal["annealed", "plain"]
     steps: PositiveInt
+    solver: Literal["clarabel", "cvxpy"]
     bias: PositiveFloat
     c: Annotated[list[PositiveFloat], Filled]
     tolerance: Share
@@ -81,6 +85,7 @@ class Selection(Section):
     unary: Families | None
     pairwise: Families | None
     min_gain: Annotated[float, Field(ge=0, lt=1)]
+    thinning: Annotated[int, Field(ge=1, le=8)]
 
 
 class Tuning(Section):
@@ -89,6 +94,8 @@ class Tuning(Section):
     position_bandwidths: Annotated[list[Bandwidth | None], Filled]
     normalisations: Annotated[list[Literal["symmetric", "none"]], Filled]
     pairwise: Families
+    zooms: Annotated[list[Zoom], BeforeValidator(_as_list)]
+    background_windows: Annotated[list[Window], BeforeValidator(_as_list)]
 
 
 class HighRecall(Section):

@@ -20,10 +20,18 @@ def _record_2(record: Document) -> Document:
     return record | {"made_by": "0.1.0"}
 
 
+def _crf_2(crf: Document) -> Document:
+    """Version 1 knew only plain mean field, and its weights were fitted with it."""
+    kernels = crf["structure"]["kernels"] | {"inference": "plain"}
+    return crf | {"structure": crf["structure"] | {"kernels": kernels}}
+
+
 # For each format, the steps from version 1 to 2, from 2 to 3, and so on. So a format's version is
 # one more than its steps. Each released version has a sample in tests/stored.
 MIGRATIONS: dict[str, list[Callable[[Document], Document]]] = {
     "Record": [_record_2],
+    "CrfModel": [_crf_2],
+    "CandidateResult": [_crf_2],
     # Version 2 may hold a second network, which a reader of version 1 would not feed.
     "NetworkModel": [lambda content: content | {"coarse": None}],
 }

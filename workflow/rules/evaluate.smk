@@ -1,29 +1,4 @@
-def segmentations(w):
-    """The labels themselves stand as `reference` and `second_observer`, and need no cache."""
-    if w.method in ("reference", "second_observer"):
-        return []
-    return f"{w.dataset}/cache/segmentations/{w.method}.npz"
-
-
-def mask_source(w):
-    """The samples, with the one label that stands in for a segmentation, if any."""
-    return {"reference": ["label"], "second_observer": ["second_label"]}.get(w.method, [])
-
-
-def pixel_scores(w):
-    if not RUN.has(w.dataset, "label"):
-        return []
-    names = methods(w) + ["second_observer"] * RUN.has(w.dataset, "second_label")
-    return [f"{w.dataset}/cache/scores/{name}.json" for name in names]
-
-
-def matched_scores(w):
-    if not RUN.has(w.dataset, "label") or "dense_crf" not in methods(w):
-        return []
-    names = [name for name in ("unary", "local_crf", "dense_crf") if name in methods(w)]
-    return [f"{w.dataset}/cache/matched/{name}.json" for name in names]
-
-
+# Each method's model from each data set, on each test set.
 CROSSINGS = [
     (method, source, dataset)
     for method in CONFIG.methods
@@ -31,6 +6,11 @@ CROSSINGS = [
     for dataset in DATASETS
     if RUN.has(dataset, "label")
 ]
+
+
+def crossing_scores(method, source, dataset):
+    name = method if source == dataset else f"{source}/{method}"
+    return f"{dataset}/cache/scores/{name}.json"
 
 
 rule evaluate:
@@ -67,10 +47,7 @@ rule score_pixels:
     params:
         **step(
             "segment.score",
-            lambda w: {
-                "samples": RUN.samples(w.dataset, "test", "label", *mask_source(w)),
-                "method": w.method,
-            },
+            lambda w: {"samples": test_samples(w, "label"), "method": w.method},
         ),
     shell:
         STEP
@@ -140,10 +117,7 @@ rule segmentation_tables:
 
 rule cross_dataset_table:
     input:
-        scores=[
-            f"{dataset}/cache/scores/{'' if source== dataset else source+ '/'}{method}.json"
-            for method, source, dataset in CROSSINGS
-        ],
+        scores=[crossing_scores(*crossing) for crossing in CROSSINGS],
     output:
         **tables("cross_dataset", folder="tables"),
     log:

@@ -1,3 +1,20 @@
+def figures(*names):
+    path = "{{dataset}}/{{scope}}figures/{}.{}"
+    return {f"{n}_{end}": path.format(n, end) for n in names for end in ("png", "pdf")}
+
+
+def outputs_ending(ending, *makers):
+    return [str(path) for rule in makers for path in rule.output if path.endswith(ending)]
+
+
+def last_rounds(w):
+    return [last_round(w.dataset, search)[0] for search in searches(w)]
+
+
+def first_of(w, *preferred):
+    return next(method for method in (*preferred, *methods(w)) if method in methods(w))
+
+
 def shown_segmenter(w):
     return first_of(w, "dense_crf")
 
@@ -150,10 +167,6 @@ rule picture_figures:
         ),
     shell:
         STEP
-
-
-def outputs_ending(ending, *makers):
-    return [str(path) for rule in makers for path in rule.output if path.endswith(ending)]
 
 
 rule write_report:

@@ -1,28 +1,15 @@
-# A search goes round by round. Each round's file names the candidates of the next, so the chain
-# is followed from round 0 and files left by an earlier run are never read.
+# Model selection. `close_round` names a round's candidates, `try_candidate` fits each, and the next
+# `close_round` takes the best. `learning/plans.py` says what each search does.
 BUILDS_ON = {
     "dense_crf": "unary",
     "local_crf": "dense_crf",
+    "plain_mean_field": "dense_crf",
     "dense_crf_tuned": "unary",
 }
-BY_F1 = ("dense_crf_tuned", "network_crf")
-
-
-def read_round(dataset, search, number):
-    job = checkpoints.close_round.get(dataset=dataset, search=search, number=number)
-    return job.output.out, json.loads(Path(job.output.out).read_text())
-
-
-def last_round(dataset, search):
-    """The path of the search's last round, and the candidate that it chose."""
-    number = 0
-    while (found := read_round(dataset, search, number))[1]["pending"]:
-        number += 1
-    return found[0], Candidate.from_slug(found[1]["choice"]["slug"])
 
 
 def round_inputs(w):
-    inputs = {} if w.search in BY_F1 else {"observer": f"{w.dataset}/selection/target.json"}
+    inputs = {} if w.search in TUNED else {"observer": f"{w.dataset}/selection/target.json"}
     if w.search in BUILDS_ON:
         inputs["parent"], _ = last_round(w.dataset, BUILDS_ON[w.search])
     if int(w.number):
@@ -39,47 +26,24 @@ def search_settings(search):
         if fixed:
             return {"fixed": fixed}
         return {"families": CONFIG.families, "min_gain": CONFIG.selection.min_gain}
-    return {
-        "dense_crf_tuned": CONFIG.tuning.model_dump(exclude={"c"}) | {"unary": CONFIG.families},
-        "network_crf": {"min_gain": CONFIG.network.crf_min_gain},
-    }.get(search, {})
-
-
-def training_inputs(dataset, candidate):
-    return {
-        "preprocessed": f"{dataset}/cache/preprocessed.npz",
-        "labels": f"{dataset}/cache/labels.npz",
-        "features": [f"{dataset}/cache/features/{f}.npz" for f in candidate.families],
-    }
-
-
-def training_settings(dataset, tuned, with_network):
-    return {
-        "validation": RUN.validation(dataset, with_network or "network" in CONFIG.families),
-        "learner": CONFIG.learner.model_dump() | ({"c": CONFIG.tuning.c} if tuned else {}),
-    }
+    if search == "dense_crf_tuned":
+        own = {"unary": CONFIG.families, "own_window": CONFIG.preprocess.background_window}
+        return CONFIG.tuning.model_dump(exclude={"c"}) | own
+    return {"min_gain": CONFIG.network.crf_min_gain} if search == "network_crf" else {}
 
 
 def candidate_settings(w):
     candidate = Candidate.from_slug(w.slug)
-    settings = training_settings(w.dataset, candidate.tuning, "network" in candidate.families)
-    return {"slug": w.slug} | settings
+    settings = crf_settings(w.dataset, candidate.tuning, "network" in candidate.families)
+    return {"slug": w.slug, "thinning": CONFIG.selection.thinning} | settings
 
 
 def candidate_size(w):
     """In megapixels of one family. A kernel weighs as much as three, a tuned one as six."""
     candidate = Candidate.from_slug(w.slug)
     kernels = len(candidate.pairwise) * (6 if candidate.tuning or candidate.local else 3)
-    return training_size(w) * (len(candidate.unary) + kernels)
-
-
-def searches(w):
-    names = ["network_crf" if method == "network" else method for method in methods(w)]
-    return [name for name in names if name in (*CRF_METHODS, "network_crf")]
-
-
-def last_rounds(w):
-    return [last_round(w.dataset, search)[0] for search in searches(w)]
+    zoom = candidate.scale.zoom if candidate.scale else 1
+    return training_size(w) * zoom**2 * (len(candidate.unary) + kernels)
 
 
 rule select:
@@ -110,7 +74,7 @@ rule observer_target:
 
 rule try_candidate:
     input:
-        unpack(lambda w: training_inputs(w.dataset, Candidate.from_slug(w.slug))),
+        unpack(lambda w: crf_inputs(w.dataset, Candidate.from_slug(w.slug))),
     output:
         out="{dataset}/selection/candidates/{slug}.json",
     log:

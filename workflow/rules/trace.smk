@@ -1,17 +1,6 @@
-def mask_sources(w, dataset):
-    chosen = ["network"] if w.get("scope") else CONFIG.methods
-    return chosen + ["reference"] * RUN.has(dataset, "label")
-
-
-def tracing_scores(w):
-    if not RUN.has(w.dataset, "artery_vein"):
-        return []
-    return [f"{w.dataset}/cache/tracing/{m}.json" for m in mask_sources(w, w.dataset)]
-
-
 rule predictions:
     input:
-        lambda w: [f"{d}/predictions/{m}" for d in DATASETS for m in mask_sources(w, d)],
+        lambda w: [f"{d}/predictions/{m}" for d in DATASETS for m in traced_methods(w, d)],
 
 
 rule trace:
@@ -34,7 +23,7 @@ rule trace_images:
         **step(
             "trace.write_folders",
             lambda w: {
-                "samples": RUN.samples(w.dataset, "test", *mask_source(w)),
+                "samples": test_samples(w),
                 "method": w.method,
             },
         ),
@@ -57,7 +46,7 @@ rule score_trees:
         **step(
             "trace.score",
             lambda w: {
-                "samples": RUN.samples(w.dataset, "test", "artery_vein", "trees", *mask_source(w)),
+                "samples": test_samples(w, "artery_vein", "trees"),
                 "method": w.method,
             },
         ),

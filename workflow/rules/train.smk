@@ -1,22 +1,11 @@
-def model_file(dataset, method):
-    if method == "network" and not last_round(dataset, "network_crf")[1].pairwise:
-        return f"{dataset}/models/network.onnx"
-    return f"{dataset}/models/{'network_crf' if method == 'network' else method}.json"
-
-
 def chosen_inputs(w):
     path, candidate = last_round(w.dataset, w.method)
-    inputs = training_inputs(w.dataset, candidate) | {"selection": path}
-    if "network" in candidate.families:
-        inputs["network"] = f"{w.dataset}/models/network.onnx"
-    return inputs
+    return crf_inputs(w.dataset, candidate) | {"selection": path}
 
 
 def chosen_settings(w):
-    return training_settings(w.dataset, w.method in BY_F1, w.method == "network_crf") | {
-        "preprocessing": RUN.preprocessing(w.dataset),
-        "trained_on": RUN.title(w.dataset),
-    }
+    settings = crf_settings(w.dataset, w.method in TUNED, w.method == "network_crf")
+    return settings | {"trained_on": RUN.title(w.dataset)}
 
 
 rule train:
@@ -32,7 +21,7 @@ rule train_crf:
     log:
         logs("train/{method}"),
     wildcard_constraints:
-        method="|".join([*CRF_METHODS, "network_crf"]),
+        method="|".join(SEARCHES),
     resources:
         **needs(mb=(450, 230), seconds=(5, 8), size=training_size),
     params:

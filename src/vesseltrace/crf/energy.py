@@ -15,6 +15,7 @@ from vesseltrace.arrays import Array, Mask
 from vesseltrace.crf.pairwise import Kernels, NoPairwise, Pairwise
 
 Engine = Literal["grid", "pydensecrf", "graph_cut"]
+SENSITIVITY_STRIDE = 7  # every seventh pixel is plenty for a covariance
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Field:
         return np.asarray(self.unary_features.sum(axis=1), float)
 
     def joint_feature(self, labels: Array) -> Array:
+        """(W,) φ of eq. 7, for (N,) bool labels."""
         vessel = self.unary_features @ labels.astype(np.float32)
         count = np.count_nonzero(labels)
         biases = self.bias * np.array([len(labels) - count, count])
@@ -37,10 +39,33 @@ class Field:
             [self._totals - vessel, vessel, biases, -self.pairwise.disagreement(labels)]
         )
 
+    def sensitivity(self, labels: Array) -> Array:
+        """(W, W) the mean over pixels of g g', where g is the gradient by the weights of a pixel's
+        log-odds, given the others' (N,) labels."""
+        unary = self.unary_features[:, ::SENSITIVITY_STRIDE].astype(float)
+        bias = np.full((1, unary.shape[1]), self.bias)
+        messages = self.pairwise.messages(labels)[:, ::SENSITIVITY_STRIDE]
+        gradients = np.vstack([-unary, unary, -bias, bias, messages])
+        return gradients @ gradients.T / gradients.shape[1]
+
     def infer(
         self, weights: Array, offset: Array | float = 0.0, start: Array | None = None
     ) -> Array:
-        """(N,) log-odds of vessel, with `offset` added to the unary log-odds."""
+        """Find the labelling of least energy.
+
+        Parameters
+        ----------
+        weights : (W,) Array
+        offset : (N,) Array or float
+            Added to the unary log-odds: an operating point, or the loss in training.
+        start : (N,) Array, optional
+            The log-odds that approximate inference begins from; by default the unary ones.
+
+        Returns
+        -------
+        log_odds : (N,) float32 Array
+            Positive on vessels.
+        """
         unary, bias, pairwise = split_weights(weights, len(self.unary_features))
         odds = unary.astype(np.float32) @ self.unary_features
         odds += np.float32(self.bias * bias)
@@ -62,6 +87,7 @@ def flatten(channels: Sequence[Array], fov: Mask) -> Array:
 
 
 def make_pairwise(engine: Engine, fov: Mask, features: Array, kernels: Kernels) -> Pairwise:
+    """The pairwise term with one kernel for each row of the (M, N) `features`."""
     if not len(features):
         return NoPairwise()
     if engine == "graph_cut":
@@ -72,6 +98,6 @@ def make_pairwise(engine: Engine, fov: Mask, features: Array, kernels: Kernels) 
         from vesseltrace.crf.permutohedral import PydensecrfPairwise
 
         return PydensecrfPairwise(fov, features, kernels)
-    from vesseltrace.crf.mean_field import GridPairwise
+    from vesseltrace.crf.grid_pairwise import GridPairwise
 
     return GridPairwise(fov, features, kernels)

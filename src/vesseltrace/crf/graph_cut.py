@@ -4,8 +4,12 @@ import maxflow
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask
-from vesseltrace.crf.pairwise import Kernels
+from vesseltrace.crf.pairwise import Kernels, as_spins
 from vesseltrace.jit import compiled
+
+MIN_EXPONENT = -60  # a smaller similarity would be a subnormal float, which is slow
+TIED = 1e-6  # the log-odds of a pixel that could take either label
+SETTLING_PASSES = 4  # each fixes fewer pixels, and the cut is exact after any number
 
 
 class LocalPairwise:
@@ -18,11 +22,19 @@ class LocalPairwise:
         self.second = np.concatenate([number[1:][down], number[:, 1:][right]])
         bandwidths = np.array(kernels.feature_bandwidths, np.float32)[:, None]
         distances = (features[:, self.first] - features[:, self.second]) / bandwidths
-        self.similarities = np.ascontiguousarray(np.exp(np.maximum(-(distances**2) / 2, -60)))
+        exponents = np.maximum(-(distances**2) / 2, MIN_EXPONENT)
+        self.similarities = np.ascontiguousarray(np.exp(exponents))  # (M, edges)
 
     def disagreement(self, labels: Array) -> Array:
         cut = labels.take(self.first) != labels.take(self.second)
         return np.asarray(self.similarities @ cut.astype(np.float32), float)
+
+    def messages(self, labels: Array) -> Array:
+        spins = as_spins(labels)
+        nothing = np.zeros_like(spins)
+        return np.array(
+            [_field(nothing, spins, self.first, self.second, costs) for costs in self.similarities]
+        )
 
     def infer(self, unary: Array, weights: Array, start: Array | None = None) -> Array:
         """The log-odds are each pixel's own, given its neighbours' optimal labels."""
@@ -40,7 +52,7 @@ class LocalPairwise:
             graph.maxflow()
             spins[undecided] = np.where(graph.get_grid_segments(nodes), 1, -1)
         # The sign must be the cut's own, also where a pixel is exactly tied.
-        return np.asarray(np.maximum(spins * _field(unary, spins, *edges), 1e-6) * spins)
+        return np.asarray(np.maximum(spins * _field(unary, spins, *edges), TIED) * spins)
 
 
 @compiled
@@ -51,7 +63,7 @@ def _settle(unary: Array, first: Array, second: Array, costs: Array) -> tuple[Ar
     """
     spins, field = np.zeros_like(unary), unary.copy()
     open_edges = np.arange(len(costs)).astype(np.uint32)
-    for _ in range(4):
+    for _ in range(SETTLING_PASSES):
         at_stake = np.zeros_like(unary)
         for edge in open_edges:
             at_stake[first[edge]] += costs[edge]
@@ -72,6 +84,7 @@ def _settle(unary: Array, first: Array, second: Array, costs: Array) -> tuple[Ar
 
 @compiled
 def _field(unary: Array, spins: Array, first: Array, second: Array, costs: Array) -> Array:
+    """Each pixel's log-odds, given its neighbours' spins."""
     field = unary.copy()
     for edge in range(len(costs)):
         field[first[edge]] += costs[edge] * spins[second[edge]]

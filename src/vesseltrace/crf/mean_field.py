@@ -1,101 +1,58 @@
-"""Mean field for the fully connected CRF (Krähenbühl & Koltun 2011), on bilateral grids.
+"""Mean field for the fully connected CRF (Krähenbühl & Koltun 2011), plain or annealed.
 
-With two labels one number a pixel is enough: its spin, P(vessel) - P(background).
+With two labels one number a pixel is enough: its spin, P(vessel) - P(background), which is
+tanh(log-odds / 2). A step sets each pixel's log-odds to its unary ones plus the kernel-weighted
+sum of all spins.
+
+Plain mean field approximates the marginals. The SVM's weights are of order 1, so the spins stay
+soft, and their signs are not the labelling of least energy that the SVM assumes. Annealing
+multiplies the whole energy by a sharpness that grows with each step. The first steps let
+regions change together, and the last are those of exact local descent.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
-from vesseltrace.arrays import Array, Mask
-from vesseltrace.crf.grid import BilateralGrid
+from vesseltrace.arrays import Array
 from vesseltrace.crf.pairwise import Kernels
-from vesseltrace.jit import compiled
+
+# `benchmarks/optimality.py` measures how near this schedule comes to the least energy.
+SHARPNESSES = 2 * 1.4 ** np.arange(24)
+HARD = 10  # from this sharpness on, all but the nearly tied pixels have spins of ±1
+# Annealing stops once a hard step changes at most this share of the labels. Those pixels are so
+# nearly tied that they hardly count in the energy.
+SETTLED = 1e-3
+Step = Callable[[Array, float], Array]
 
 
-class GridPairwise:
-    """`features` is (M, N). The state is kept in the first grid's order."""
+def mean_field(step: Step, log_odds: Array, kernels: Kernels) -> Array:
+    """Repeat `step` as `kernels.inference` says.
 
-    def __init__(self, fov: Mask, features: Array, kernels: Kernels) -> None:
-        self.steps = kernels.steps
-        self.grids = [
-            BilateralGrid(fov, feature, kernels.position_bandwidth, bandwidth)
-            for feature, bandwidth in zip(features, kernels.feature_bandwidths, strict=True)
-        ]
-        self.order = self.grids[0].order
-        self.norms = []
-        for grid in self.grids:
-            sums = np.ones(len(self.order), np.float32)
-            grid.filter(sums, sums)
-            if kernels.normalisation == "none":
-                sums[:] = sums.mean()
-            self.norms.append(np.reciprocal(np.sqrt(sums, out=sums), out=sums))
-        # Where each further grid's pixels lie in the first grid's order.
-        self.places = [
-            _scatter(np.arange(len(self.order), dtype=np.uint32), self.order)[grid.order]
-            for grid in self.grids[1:]
-        ]
+    Parameters
+    ----------
+    step : Step
+        From (N,) log-odds and a sharpness, which multiplies them before they become spins, to new
+        log-odds that are not multiplied.
+    log_odds : (N,) float32 Array
+        The start.
+    kernels : Kernels
 
-    def disagreement(self, labels: Array) -> Array:
-        sums = []
-        for grid, norm in zip(self.grids, self.norms, strict=True):
-            vessel = norm * _gather(labels, grid.order, np.empty_like(labels))
-            background = norm - vessel
-            sums.append(vessel @ grid.filter(background, background))
-        return np.array(sums, float)
+    Returns
+    -------
+    log_odds : (N,) float32 Array
+    """
+    if kernels.inference == "plain":
+        for _ in range(kernels.steps):
+            log_odds = step(log_odds, 1.0)
+        return log_odds
 
-    def infer(self, unary: Array, weights: Array, start: Array | None = None) -> Array:
-        unary = _gather(unary, self.order, np.empty_like(unary))
-        logits = unary.copy() if start is None else _gather(start, self.order, np.empty_like(unary))
-        # A kernel vectorises only if its input and output are different arrays.
-        gathered, *messages = np.empty((1 + len(self.grids), len(unary)), np.float32)
-        (first, norm, message, weight), *rest = zip(
-            self.grids, self.norms, messages, weights.astype(np.float32), strict=True
-        )
-        others = [(p, *kernel) for p, kernel in zip(self.places, rest, strict=True) if kernel[-1]]
-        for _ in range(self.steps):
-            _weighted_spins(logits, norm, message)
-            for places, grid, own_norm, own, _ in others:
-                _weighted_spins(_gather(logits, places, gathered), own_norm, own)
-                grid.filter(own, own)
-            _add(unary, weight, norm, first.filter(message, message), logits)
-            for places, _, own_norm, own, own_weight in others:
-                _add_at(places, own_weight, own_norm, own, logits)
-        return _scatter(logits, self.order)
+    for sharpness in SHARPNESSES.tolist():
+        before, log_odds = log_odds, step(log_odds, sharpness)
+        if sharpness >= HARD and _share_changed(before, log_odds) <= SETTLED:
+            break
+    return log_odds
 
 
-@compiled
-def _weighted_spins(logits: Array, norm: Array, out: Array) -> None:
-    """norm * tanh(logits / 2), by a Padé approximant that vectorises (error under 1e-4)."""
-    f = np.float32
-    for i in range(len(out)):
-        x = min(max(logits[i] * f(0.5), f(-4.97)), f(4.97))
-        square = x * x
-        above = x * (f(135135) + square * (f(17325) + square * (f(378) + square)))
-        below = f(135135) + square * (f(62370) + square * (f(3150) + square * f(28)))
-        out[i] = norm[i] * above / below
-
-
-@compiled
-def _add(unary: Array, weight: float, norm: Array, message: Array, out: Array) -> None:
-    for i in range(len(out)):
-        out[i] = unary[i] + weight * norm[i] * message[i]
-
-
-@compiled
-def _add_at(places: Array, weight: float, norm: Array, message: Array, out: Array) -> None:
-    for i in range(len(places)):
-        out[places[i]] += weight * norm[i] * message[i]
-
-
-@compiled
-def _gather(values: Array, order: Array, out: Array) -> Array:
-    for i in range(len(order)):
-        out[i] = values[order[i]]
-    return out
-
-
-@compiled
-def _scatter(values: Array, order: Array) -> Array:
-    out = np.empty_like(values)
-    for i in range(len(order)):
-        out[order[i]] = values[i]
-    return out
+def _share_changed(before: Array, after: Array) -> float:
+    return np.count_nonzero((before > 0) != (after > 0)) / len(after)

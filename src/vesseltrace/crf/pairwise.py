@@ -9,7 +9,8 @@ import numpy as np
 from vesseltrace.arrays import Array
 
 Normalisation = Literal["symmetric", "none"]
-SAMPLED_PAIRS = 20_000  # an image
+Inference = Literal["annealed", "plain"]  # see `mean_field`
+SAMPLED_PAIRS = 20_000  # an image; enough to find the median distance within 1%
 # In standard deviations. A feature that is nearly constant off the vessels has a median
 # distance near zero, which would cut the kernel into thousands of unconnected levels.
 MIN_FEATURE_BANDWIDTH = 0.1
@@ -26,7 +27,8 @@ class Kernels:
     position_bandwidth: float
     feature_bandwidths: tuple[float, ...]
     normalisation: Normalisation
-    steps: int  # of mean field
+    steps: int  # of plain mean field
+    inference: Inference = "annealed"
 
 
 class Pairwise(Protocol):
@@ -34,6 +36,9 @@ class Pairwise(Protocol):
 
     def disagreement(self, labels: Array) -> Array:
         """(M,) the sums of eq. 11 for (N,) bool labels."""
+
+    def messages(self, labels: Array) -> Array:
+        """(M, N) what each kernel, at weight 1, adds to each pixel's log-odds given (N,) labels."""
 
     def infer(self, unary: Array, weights: Array, start: Array | None = None) -> Array:
         """(N,) float32 log-odds of vessel, whose sign is the labelling of least energy found.
@@ -47,8 +52,16 @@ class NoPairwise:
     def disagreement(self, labels: Array) -> Array:
         return np.zeros(0)
 
+    def messages(self, labels: Array) -> Array:
+        return np.zeros((0, len(labels)), np.float32)
+
     def infer(self, unary: Array, weights: Array, start: Array | None = None) -> Array:
         return unary
+
+
+def as_spins(labels: Array) -> Array:
+    """float32 +1 for vessel and -1 for background."""
+    return 2 * labels.astype(np.float32) - 1
 
 
 def median_distance(images: Sequence[Array]) -> float:

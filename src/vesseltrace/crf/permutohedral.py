@@ -1,51 +1,63 @@
 """The same pairwise term through pydensecrf, Krähenbühl's own implementation."""
 
+from collections.abc import Callable
+
 import numpy as np
 from pydensecrf import densecrf
 
 from vesseltrace.arrays import Array, Mask
-from vesseltrace.crf.pairwise import Kernels
+from vesseltrace.crf.mean_field import mean_field
+from vesseltrace.crf.pairwise import Kernels, as_spins
 
 LINEAR = 1e-3  # a weight so small that a step of mean field does not saturate
+LEAST_BELIEF = 1e-30  # keeps its logarithm finite
 
 
 class PydensecrfPairwise:
+    """A `Pairwise` with one permutohedral lattice for each row of the (M, N) `features`."""
+
     def __init__(self, fov: Mask, features: Array, kernels: Kernels) -> None:
         positions = np.array(np.nonzero(fov)) / kernels.position_bandwidth
         self.coordinates = [
             np.ascontiguousarray(np.vstack([positions, feature / bandwidth]), np.float32)
             for feature, bandwidth in zip(features, kernels.feature_bandwidths, strict=True)
         ]
-        self.steps, self.size = kernels.steps, positions.shape[1]
+        self.kernels, self.size = kernels, positions.shape[1]
         self.normalisation = densecrf.NORMALIZE_SYMMETRIC
-        self.gains = np.ones(len(features))
+        self.gains = np.ones(len(features))  # each kernel's mean row sum
         if kernels.normalisation == "none":
             self.normalisation = densecrf.NO_NORMALIZATION
             ones = np.ones(self.size, np.float32)
             self.gains = np.array(
-                [self._filter(m, ones, LINEAR / self.size).mean() for m in self._all]
+                [self._filter(m, ones, LINEAR / self.size).mean() for m in range(len(features))]
             )
 
-    @property
-    def _all(self) -> range:
-        return range(len(self.coordinates))
-
     def disagreement(self, labels: Array) -> Array:
-        background = (~labels).astype(np.float32)
-        sums = [self._filter(m, background, 1 / self.gains[m])[labels].sum() for m in self._all]
-        return np.asarray(sums / self.gains)
+        return self._apply((~labels).astype(np.float32))[:, labels].sum(axis=1, dtype=float)
+
+    def messages(self, labels: Array) -> Array:
+        return self._apply(as_spins(labels))
 
     def infer(self, unary: Array, weights: Array, start: Array | None = None) -> Array:
-        spins = None if start is None else np.tanh(start / 2)
-        return self._run(unary, dict(enumerate(weights / self.gains)), spins, self.steps)
+        step = self._step(unary, dict(enumerate(weights / self.gains)))
+        return mean_field(
+            lambda log_odds, sharpness: step(np.tanh(sharpness * log_odds / 2)),
+            unary if start is None else start,
+            self.kernels,
+        )
+
+    def _apply(self, values: Array) -> Array:
+        """(M, N) each normalised kernel times (N,) values from -1 to 1."""
+        return np.array(
+            [self._filter(m, values, 1 / gain) / gain for m, gain in enumerate(self.gains)]
+        )
 
     def _filter(self, kernel: int, values: Array, weight: float) -> Array:
         """pydensecrf exposes no filter, but one step without unaries gives weight * K(spins)."""
-        return self._run(np.zeros_like(values), {kernel: weight}, values, 1) / weight
+        return self._step(np.zeros_like(values), {kernel: weight})(values) / weight
 
-    def _run(
-        self, unary: Array, weights: dict[int, float], spins: Array | None, steps: int
-    ) -> Array:
+    def _step(self, unary: Array, weights: dict[int, float]) -> Callable[[Array], Array]:
+        """One step of mean field, from (N,) spins to log-odds."""
         crf = densecrf.DenseCRF(self.size, 2)
         crf.setUnaryEnergy(np.stack([unary, np.zeros_like(unary)]))
         for kernel, weight in weights.items():
@@ -53,9 +65,11 @@ class PydensecrfPairwise:
                 self.coordinates[kernel], float(weight), normalization=self.normalisation
             )
         beliefs, *scratch = crf.startInference()
-        if spins is not None:
+
+        def step(spins: Array) -> Array:
             np.asarray(beliefs)[:] = (1 - spins) / 2, (1 + spins) / 2
-        for _ in range(steps):
             crf.stepInference(beliefs, *scratch)
-        background, vessel = np.log(np.maximum(np.asarray(beliefs), 1e-30))
-        return np.asarray(vessel - background)
+            background, vessel = np.log(np.maximum(np.asarray(beliefs), LEAST_BELIEF))
+            return np.asarray(vessel - background)
+
+        return step

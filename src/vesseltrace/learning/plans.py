@@ -26,6 +26,8 @@ def plan(search: str, start: Candidate, settings: dict[str, Any], target: Target
             return searches.forward(start, role, settings["families"], target, settings["min_gain"])
         case "local_crf":
             return searches.only(replace(start, local=True))
+        case "plain_mean_field":
+            return searches.only(replace(start, plain=True))
         case "paper_features":
             return searches.only(PAPER_FEATURES)
         case "dense_crf_tuned":

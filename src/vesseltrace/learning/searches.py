@@ -8,9 +8,10 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import hypot
+from typing import Any
 
 from vesseltrace.crf.pairwise import Normalisation
-from vesseltrace.learning.candidates import Candidate, Trial, Tuning
+from vesseltrace.learning.candidates import Candidate, Scale, Trial, Tuning
 
 Search = Generator[list[Candidate], Trial, Trial]
 
@@ -37,6 +38,7 @@ class Round:
 
 
 def cost(trial: Trial, target: Target | None) -> float:
+    """What selection minimises: the distance from the target in its units, or else 1 - F1."""
     if target is None:
         return 1 - trial.f1
     return hypot((trial.se - target.se) / target.se_unit, (trial.sp - target.sp) / target.sp_unit)
@@ -45,6 +47,7 @@ def cost(trial: Trial, target: Target | None) -> float:
 def replay(
     name: str, search: Search, history: Sequence[tuple[Trial, ...]], target: Target | None
 ) -> Round:
+    """Run a new `search` through the trials of the rounds so far, to see what it asks for next."""
     try:
         pending = next(search)
         for trials in history:
@@ -82,28 +85,44 @@ def forward(
 
 @dataclass(frozen=True)
 class TuningGrid:
+    """The section `tuning` of config/config.yaml."""
+
     unary: tuple[str, ...]  # tried beside the untuned model's own
     pairwise: tuple[str, ...]
     vessel_weights: tuple[float, ...]
     position_bandwidths: tuple[float | None, ...]
     normalisations: tuple[Normalisation, ...]
+    zooms: tuple[float, ...]
+    background_windows: tuple[int, ...]
+    own_window: int  # the configuration's, with which the search starts
 
 
 def tune(start: Candidate, grid: TuningGrid) -> Search:
-    """The loss and the unary families; then the kernel's shape; then its feature."""
+    """Choose in turn the loss and the unary families, the kernel's shape, its feature, the working
+    size and the background window. Each round starts from the best of the one before."""
     best = yield [
         Candidate(unary, tuning=Tuning(vessel_weight=weight))
         for unary, weight in product((start.unary, grid.unary), grid.vessel_weights)
     ]
-    chosen = best.candidate
-    assert chosen.tuning is not None
+    with_kernel = replace(best.candidate, pairwise=grid.pairwise[:1])
     best = yield [
-        Candidate(
-            chosen.unary, grid.pairwise[:1], tuning=Tuning(*shape, chosen.tuning.vessel_weight)
-        )
-        for shape in product(grid.position_bandwidths, grid.normalisations)
+        _retuned(with_kernel, position_bandwidth=bandwidth, normalisation=normalisation)
+        for bandwidth, normalisation in product(grid.position_bandwidths, grid.normalisations)
     ]
-    return (yield [replace(best.candidate, pairwise=(family,)) for family in grid.pairwise])
+    best = yield [replace(best.candidate, pairwise=(family,)) for family in grid.pairwise]
+
+    own = Scale(1.0, grid.own_window)
+    for setting, values in (("zoom", grid.zooms), ("background_window", grid.background_windows)):
+        current = best.candidate.scale or own
+        changes: list[dict[str, Any]] = [{setting: value} for value in values]
+        scales = [replace(current, **change) for change in changes]
+        if others := [_retuned(best.candidate, scale=s) for s in scales if s != current]:
+            best = yield [best.candidate, *others]
+    return best
+
+
+def _retuned(candidate: Candidate, **changes: Any) -> Candidate:
+    return replace(candidate, tuning=replace(candidate.tuning or Tuning(), **changes))
 
 
 def on_network(network: str, pairwise: Sequence[str], bandwidth: float, min_gain: float) -> Search:

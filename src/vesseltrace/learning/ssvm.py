@@ -1,142 +1,156 @@
 """The one-slack, margin-rescaled structured SVM (eq. 5), by cutting planes.
 
-Three things keep inference calls few. Cuts are valid for every C, so one learner serves them
-all. Every labelling found is cached by its joint feature. And inference is asked near the best
-weights so far rather than at the QP's solution, which swings widely (Franc & Sonnenburg 2009).
+A cut is one labelling of every example, as the row (φ(y') - φ(y), loss) / N. Times (w, 1) it gives
+the margin violation at the weights w. The risk is the largest violation of any labelling, so the
+cuts that are known bound it from below.
+
+Plain cutting planes ask inference at the QP's solution, which swings widely. Here it is asked near
+the best weights so far, as in a proximal bundle method. And since a cut is valid for every C, one
+learner serves them all. `benchmarks/learner.py` measures what each of the two saves.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any, Protocol
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from vesseltrace.arrays import Array
 from vesseltrace.crf.fit import Fit, Stop
+from vesseltrace.learning.quadratic_program import Solver, solve_qp
 
-STEP = 0.15  # from the best weights towards the QP's
-CACHE_ROUNDS = 2  # cuts from the cache alone, between two rounds of inference
-IDLE_LIMIT = 30  # a cut leaves the QP after this many solutions in which it was slack
+# How hard the next weights are held to the best ones, tried in turn. The first is about the risk's
+# own curvature in the log-odds. They decide how many rounds a fit takes, and not where it ends.
+PULLS = (0.1, 0.025, 0.006, 0.0015, 0.0)
 
 
 class Example(Protocol):
     @property
-    def truth(self) -> Array: ...
+    def truth(self) -> Array:
+        """(N,) the true labels."""
 
-    @property
-    def starts(self) -> int:
-        """How many different starts inference can take; 1 where it is exact."""
-
-    def joint_feature(self, labels: Array) -> Array: ...
+    def joint_feature(self, labels: Array) -> Array:
+        """(W,) φ of eq. 7."""
 
     def loss(self, labels: Array) -> float: ...
 
-    def loss_augmented_inference(self, weights: Array, start: int) -> Array: ...
+    def sensitivity(self) -> Array:
+        """(W, W) S, such that changing the weights by d changes the log-odds by d' S d in
+        mean square."""
+
+    def most_violating(self, weights: Array) -> Array:
+        """(N,) the labelling with the highest score plus loss that inference finds."""
+
+    def second_opinions(self, weights: Array) -> Iterable[Array]:
+        """The same from other starts; nothing where inference is exact."""
+
+
+@dataclass
+class _Iterate:
+    """Weights at which inference was asked."""
+
+    weights: Array
+    rows: list[Array]  # each example's part of the cut that it gave
+    is_checked: bool = False  # by second opinions
 
 
 class StructuredSvm:
-    """Minimises |w|² / 2 + C ξ / N, with N the number of labels and the last weights >= 0."""
+    """Minimises |w|² / 2 + C ξ / N, with N the number of labels.
 
-    def __init__(self, examples: Sequence[Example], nonnegative: int) -> None:
-        self.examples, self.nonnegative = examples, nonnegative
+    Parameters
+    ----------
+    examples : Sequence[Example]
+    nonnegative : int
+        This many of the last weights must be at least 0.
+    solver : Solver
+    """
+
+    def __init__(
+        self, examples: Sequence[Example], nonnegative: int, solver: Solver = "clarabel"
+    ) -> None:
+        self.examples, self.nonnegative, self.solver = examples, nonnegative, solver
         self.label_count = sum(len(example.truth) for example in examples)
         self.true_features = [example.joint_feature(example.truth) for example in examples]
-        size = len(self.true_features[0])
-        # A row (φ(y') - φ(y), loss) times (w, 1) is a margin violation. Zeros are y' = y.
-        self.cache = np.zeros((len(examples), 1, size + 1))
-        self.cuts, self.idle = np.zeros((1, size + 1)), np.zeros(1, int)
-        self.tried = np.zeros((0, size))
-        self.violations = np.zeros((len(examples), 0))  # the worst known, at each tried w
-        self._infer_at(np.zeros(size), start=0)
+        self.sensitivity = np.mean([example.sensitivity() for example in examples], axis=0)
+        size = len(self.sensitivity)
+        self.cuts = np.zeros((1, size + 1))  # the truth itself, which says that ξ >= 0
+        self.iterates: list[_Iterate] = []
+        self._infer_at(np.zeros(size))
 
     def fit(self, c: float, tolerance: float, max_iterations: int) -> Fit:
-        """Stop once the relative duality gap is under `tolerance` from every start."""
+        """The best weights for one C. The cuts are kept for the next call.
+
+        Parameters
+        ----------
+        c : float
+        tolerance : float
+            The fit has converged when the objective is within this share of its lower bound, and
+            stays there after inference from other starts.
+        max_iterations : int
+            Of inference on all examples.
+        """
         objectives: list[float] = []
         bounds: list[float] = []
         stopped: Stop = "iteration limit"
-        checked, step = -1, STEP
-        while len(objectives) < max_iterations:
-            best, objective = self._best(c)
-            proposal, bound = self._solve(c, slack=tolerance * objective)
+        for _ in range(max_iterations):
+            best = self._best(c)
+            objective = self.objective(best.weights, c)
+            bound = self.objective(self._minimum(c, best.weights, pull=0), c)
             objectives.append(objective)
             bounds.append(bound)
             if objective - bound > tolerance * objective:
-                self._infer_at(self.tried[best] + step * (proposal - self.tried[best]), start=0)
-                step = min(1.0, 2 * step) if self._best(c)[0] != best else max(STEP, step / 2)
-            elif checked == best or self.examples[0].starts == 1:
+                self._infer_at(self._next_weights(c, best.weights, (1 - tolerance / 2) * objective))
+            elif not best.is_checked:
+                # Approximate inference can miss a violation, and make the gap look closed.
+                self._check(best)
+            else:
                 stopped = "converged"
                 break
-            else:  # approximate inference can miss a violation, and make the gap look closed
-                checked = best
-                for start in range(1, self.examples[0].starts):
-                    self._infer_at(self.tried[best], start)
-        weights = tuple(self.tried[self._best(c)[0]].tolist())
+        weights = tuple(self._best(c).weights.tolist())
         return Fit(c, weights, stopped, tuple(objectives), tuple(bounds))
 
-    def _best(self, c: float) -> tuple[int, float]:
-        objectives = (self.tried**2).sum(axis=1) / 2 + c * self.violations.sum(axis=0)
-        return int(objectives.argmin()), float(objectives.min())
+    def objective(self, weights: Array, c: float) -> float:
+        """Eq. 5 as far as the cuts know it, which is in full at an iterate."""
+        return float(weights @ weights / 2 + c * (self.cuts @ np.append(weights, 1)).max())
 
-    def _infer_at(self, weights: Array, start: int) -> None:
-        rows = []
-        for example, true_feature in zip(self.examples, self.true_features, strict=True):
-            labels = example.loss_augmented_inference(weights, start)
-            rows.append([*example.joint_feature(labels) - true_feature, example.loss(labels)])
-        found = np.array(rows) / self.label_count
-        self.cache = np.concatenate([self.cache, found[:, None]], axis=1)
-        # A new labelling may show that earlier weights were worse than they seemed.
-        self.violations = np.maximum(self.violations, found[:, :-1] @ self.tried.T + found[:, -1:])
-        worst = self._most_violated(weights)
-        if start == 0:
-            self.tried = np.vstack([self.tried, weights])
-            self.violations = np.column_stack([self.violations, worst @ [*weights, 1]])
-        self._add_cut(worst.sum(axis=0))
+    def _best(self, c: float) -> _Iterate:
+        """Judged anew each time, as a later cut may show an iterate to be worse than it seemed."""
+        return min(self.iterates, key=lambda iterate: self.objective(iterate.weights, c))
 
-    def _most_violated(self, weights: Array) -> Array:
-        """For each example, its cached row with the largest violation."""
-        return self.cache[np.arange(len(self.cache)), (self.cache @ [*weights, 1]).argmax(axis=1)]
-
-    def _add_cut(self, cut: Array) -> None:
-        self.cuts, self.idle = np.vstack([self.cuts, cut]), np.append(self.idle, 0)
-
-    def _solve(self, c: float, slack: float) -> tuple[Array, float]:
-        for _ in range(1 + CACHE_ROUNDS):
-            weights, multipliers = solve_qp(self.cuts, c, self.nonnegative)
-            risk = (self.cuts @ [*weights, 1]).max()
-            self.idle = np.where(multipliers > 1e-5, 0, self.idle + 1)
-            kept = self.idle < IDLE_LIMIT
-            self.cuts, self.idle = self.cuts[kept], self.idle[kept]
-            cut = self._most_violated(weights).sum(axis=0)
-            if c * (cut @ [*weights, 1] - risk) <= slack / 2:
+    def _next_weights(self, c: float, best: Array, aim: float) -> Array:
+        """Weights near `best`, but far enough for the cuts to promise an objective under `aim`."""
+        for pull in PULLS:
+            weights = self._minimum(c, best, pull)
+            if self.objective(weights, c) <= aim:
                 break
-            self._add_cut(cut)
-        return weights, float(weights @ weights / 2 + c * max(risk, 0))
+        return weights
 
+    def _minimum(self, c: float, centre: Array, pull: float) -> Array:
+        """Of the objective over C, plus pull / 2 times the mean squared change in log-odds."""
+        tether = pull * self.sensitivity
+        quadratic = np.eye(len(centre)) / c + tether
+        return solve_qp(quadratic, -tether @ centre, self.cuts, self.nonnegative, self.solver)
 
-def solve_qp(cuts: Array, c: float, nonnegative: int) -> tuple[Array, Array]:
-    """Eq. 5 over the given cuts. Returns the weights, and each cut's share of the dual."""
-    rows = -(-len(cuts) // 16) * 16  # zero rows only repeat ξ >= 0
-    problem = _compiled_qp(rows, cuts.shape[1] - 1, nonnegative)
-    problem.param_dict["cuts"].value = np.pad(cuts, ((0, rows - len(cuts)), (0, 0)))
-    problem.param_dict["1/c"].value = 1 / c
-    problem.solve(solver="CLARABEL", warm_start=False)
-    if problem.status not in ("optimal", "optimal_inaccurate"):
-        raise ArithmeticError(f"the QP for C = {c:g} ended as {problem.status}")
-    weights = problem.var_dict["w"].value.copy()
-    pairwise = weights[len(weights) - nonnegative :]
-    pairwise[pairwise < 1e-6] = 0  # an interior-point solver never quite reaches the bound
-    return weights, problem.constraints[0].dual_value[: len(cuts)]
+    def _infer_at(self, weights: Array) -> None:
+        rows = [
+            self._row(number, example.most_violating(weights))
+            for number, example in enumerate(self.examples)
+        ]
+        self.iterates.append(_Iterate(weights, rows))
+        self.cuts = np.vstack([self.cuts, np.sum(rows, axis=0)])
 
+    def _check(self, iterate: _Iterate) -> None:
+        """Add the cut that takes, for each example, the worst labelling from any start."""
+        worst = []
+        for number, example in enumerate(self.examples):
+            others = example.second_opinions(iterate.weights)
+            rows = [iterate.rows[number], *(self._row(number, labels) for labels in others)]
+            worst.append(max(rows, key=lambda row: row @ np.append(iterate.weights, 1)))
+        iterate.is_checked = True
+        self.cuts = np.vstack([self.cuts, np.sum(worst, axis=0)])
 
-@lru_cache
-def _compiled_qp(rows: int, size: int, nonnegative: int) -> Any:
-    """cvxpy takes longer to compile a problem than to solve it, so each shape is built once."""
-    import cvxpy
-
-    weights, slack = cvxpy.Variable(size, name="w"), cvxpy.Variable()
-    cuts = cvxpy.Parameter((rows, size + 1), name="cuts")
-    constraints = [cuts[:, :size] @ weights + cuts[:, size] <= slack, slack >= 0]
-    if nonnegative:
-        constraints.append(weights[size - nonnegative :] >= 0)
-    penalty = cvxpy.Parameter(nonneg=True, name="1/c") * cvxpy.sum_squares(weights) / 2
-    return cvxpy.Problem(cvxpy.Minimize(penalty + slack), constraints)
+    def _row(self, number: int, labels: Array) -> Array:
+        """One example's part of a cut."""
+        example = self.examples[number]
+        difference = example.joint_feature(labels) - self.true_features[number]
+        return np.append(difference, example.loss(labels)) / self.label_count

@@ -12,9 +12,15 @@ METHODS = {
         "every other, trained by a structured SVM, with features chosen by forward selection.",
     ),
     "paper_features": ("Dense CRF, paper's features", "The same, on the features that they chose."),
+    "plain_mean_field": (
+        "Dense CRF, plain mean field",
+        "The dense CRF's features, trained and applied without annealing, so that inference "
+        "misses the labelling of least energy.",
+    ),
     "dense_crf_tuned": (
         "Dense CRF, tuned",
-        "Not in the paper: the loss, the kernel and the operating point are chosen too, by F1.",
+        "Not in the paper: the loss, the kernel, the working size, the background window and the "
+        "operating point are chosen too, by F1.",
     ),
     "soares": ("Soares", "Gabor wavelets and Gaussian mixtures (Soares et al. 2006)."),
     "bankhead": ("Bankhead", "A threshold on isotropic wavelets (Bankhead et al. 2012)."),

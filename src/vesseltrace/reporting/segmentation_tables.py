@@ -59,7 +59,7 @@ def orlando_table(ours: Table, published: pd.DataFrame) -> Table:
         "Orlando & Blaschko, Table 1",
         ours,
         published[published["table"] == "orlando_1"],
-        ["unary", "local_crf", "dense_crf", "paper_features", OBSERVER],
+        ["unary", "local_crf", "dense_crf", "paper_features", "plain_mean_field", OBSERVER],
         ["se", "se_sd", "sp", "sp_sd"],
     )
 

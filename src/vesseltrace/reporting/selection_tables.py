@@ -47,6 +47,8 @@ def distinctions(trials: Sequence[Trial]) -> dict[str, str]:
             bandwidth = f"θp {tuning.position_bandwidth or 'median'}"
             weight = f"weight {tuning.vessel_weight:g}"
             words[trial.slug] += [bandwidth, tuning.normalisation, weight]
+            if scale := tuning.scale:
+                words[trial.slug].append(f"size {scale.zoom:.0%}, window {scale.background_window}")
     shared = set.intersection(*map(set, words.values()))
     own = {slug: [word for word in all_ if word not in shared] for slug, all_ in words.items()}
     return {
@@ -65,6 +67,8 @@ def describe(trial: Trial) -> dict[str, object]:
         "position_bandwidth": tuning.position_bandwidth or "median",
         "normalisation": tuning.normalisation,
         "vessel_weight": tuning.vessel_weight,
+        "zoom": tuning.scale.zoom if tuning.scale else 1.0,
+        "background_window": tuning.scale.background_window if tuning.scale else "as set",
         "c": trial.c,
         "offset": trial.offset,
         "validation_se": trial.se,
@@ -135,5 +139,8 @@ def choices(
             " But the aim, as in the paper, is the second observer's published Se and Sp, and "
             "those were measured on the test set."
         )
-    caption += " θp is the kernel's reach in pixels, and the offset shifts the operating point."
+    caption += (
+        " θp is the kernel's reach in pixels, the zoom scales the working size, and the offset "
+        "shifts the operating point."
+    )
     return Table(title, caption, pd.DataFrame(rows), data)

@@ -1,8 +1,8 @@
 """A trained CRF: `unary`, `local_crf`, `dense_crf` and `dense_crf_tuned`."""
 
 from base64 import b64decode
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from vesseltrace.segmentation.base import sigmoid
 from vesseltrace.segmentation.network import Network
 
 MAX_DEVIATIONS = 8  # bounds the depth of the bilateral grid
+LEAST_PROBABILITY = 1e-3  # bounds the network's log-odds, as a standardised channel is bounded
 
 
 def pairwise_features(stacks: Sequence[Array], fov: Mask) -> Array:
@@ -32,8 +33,24 @@ def pairwise_features(stacks: Sequence[Array], fov: Mask) -> Array:
 
 def network_channels(segmentation: Segmentation, frame: Frame) -> Array:
     """The network's output as a feature family. Log-odds compare between images as they are."""
-    probability = cv2.resize(segmentation.probability, frame.shape[::-1]).clip(1e-3, 1 - 1e-3)
+    probability = cv2.resize(segmentation.probability, frame.shape[::-1])
+    probability = probability.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
     return np.asarray(np.log(probability / (1 - probability))[None] / 2, np.float16)
+
+
+def compute_channels(
+    families: Iterable[str], frame: Frame, inside: Mask, band: Array, network: Segmentation | None
+) -> dict[str, Array]:
+    """(C, h, w) by family, from what `preprocess` returns and from the network's output, if any."""
+    channels = {name: compute_family(name, band, inside) for name in families if name != NETWORK}
+    return channels | ({NETWORK: network_channels(network, frame)} if network else {})
+
+
+def as_segmentation(log_odds: Array, inside: Mask, frame: Frame, fov: Mask) -> Segmentation:
+    """From (N,) log-odds of the pixels `inside`, which is the photograph's `fov` in `frame`."""
+    probability = np.zeros(frame.shape, np.float32)
+    probability[inside] = sigmoid(log_odds)
+    return Segmentation(frame, fov, probability)
 
 
 @dataclass(frozen=True)
@@ -47,6 +64,7 @@ class Structure:
     bias: float
 
     def field(self, channels: Mapping[str, Array], fov: Mask) -> Field:
+        """Of one image, from its (C, H, W) channels by family."""
         pairwise = pairwise_features([channels[family] for family in self.pairwise], fov)
         return Field(
             flatten([channels[family] for family in self.unary], fov),
@@ -57,6 +75,8 @@ class Structure:
 
 @dataclass(frozen=True)
 class CrfModel:
+    """A `Segmenter`, as it is stored."""
+
     preprocessing: Preprocessing
     structure: Structure
     fit: Fit
@@ -76,13 +96,11 @@ class CrfModel:
         return dict(zip(names, map(float, [*unary, bias, *pairwise]), strict=True))
 
     def prepare(self, photograph: Photograph, fov: Mask) -> "PreparedCrf":
+        """All the work that doesn't depend on the operating point."""
         frame, inside, band = preprocess(photograph, fov, self.preprocessing)
         families = {*self.structure.unary, *self.structure.pairwise}
-        channels = {family: compute_family(family, band, inside) for family in families - {NETWORK}}
-        found = None
-        if NETWORK in families:
-            found = self._network.segment(photograph, fov)
-            channels[NETWORK] = network_channels(found, frame)
+        found = self._network.segment(photograph, fov) if NETWORK in families else None
+        channels = compute_channels(families, frame, inside, band, found)
         return PreparedCrf(self, frame, fov, inside, self.structure.field(channels, inside), found)
 
     def segment(self, photograph: Photograph, fov: Mask) -> Segmentation:
@@ -101,11 +119,8 @@ class PreparedCrf:
     network: Segmentation | None
 
     def segment(self, offset: float) -> Segmentation:
-        probability = np.zeros(self.frame.shape, np.float32)
-        probability[self.inside] = sigmoid(
-            self.field.infer(np.array(self.model.fit.weights), offset)
-        )
+        log_odds = self.field.infer(np.array(self.model.fit.weights), offset)
+        found = as_segmentation(log_odds, self.inside, self.frame, self.fov)
         if self.network is None or self.network.kinds is None:
-            return Segmentation(self.frame, self.fov, probability)
-        kinds = cv2.resize(self.network.kinds, self.frame.shape[::-1])
-        return Segmentation(self.frame, self.fov, probability, kinds)
+            return found
+        return replace(found, kinds=cv2.resize(self.network.kinds, self.frame.shape[::-1]))

@@ -3,6 +3,7 @@
 Outputs are written under temporary names and renamed together. RECORD says what made them.
 """
 
+import gc
 import json
 import logging
 import os
@@ -67,3 +68,4 @@ if __name__ == "__main__":
         main()
     except InputError as error:
         sys.exit(f"error: {error}")
+    gc.freeze()  # or Python would search all that was imported for garbage, just to exit
