@@ -1,4 +1,4 @@
-"""Set-up and ten steps of mean field, against pydensecrf on the same energy."""
+"""Set-up and annealed mean field, against pydensecrf on the same energy."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -28,7 +28,11 @@ from vesseltrace.learning.labelled_image import LabelledImage
 from vesseltrace.learning.plans import PAPER_FEATURES
 
 Search = Callable[[LabelledField, Array], list[Array]]
-CROP = np.s_[200:240, 300:340]
+C = (100, 1000)
+CROPS = [
+    np.s_[row : row + 32, column : column + 32]
+    for row, column in ((120, 220), (260, 380), (420, 260))
+]
 CAPACITY_UNIT = 1e6  # SciPy's flows are whole numbers
 SLOW_SHARPNESSES = np.geomspace(1.5, 200, 60, dtype=np.float32)
 
@@ -102,14 +106,12 @@ def cropped(image: LabelledImage, window: tuple[slice, slice]) -> LabelledImage:
 
 def rows() -> Iterator[Row]:
     whole = labelled_images()
-    crops = [cropped(image, CROP) for image in whole]
-    for size, images, search in (("whole", whole, other_starts), ("crops", crops, exact_cut)):
+    crops = [[cropped(image, window) for image in whole] for window in CROPS]
+    for size, sets, search in (("whole", [whole], other_starts), ("crops", crops, exact_cut)):
         for name, candidate in {
             "annealed": PAPER_FEATURES,
             "annealed, θp = 5": replace(PAPER_FEATURES, tuning=Tuning(5)),
             "plain": replace(PAPER_FEATURES, plain=True),
         }.items():
-            found = rises(images, candidate, (100, 1000), search)
-            yield {"images": size, "mean field": name} | {
-                f"rise at C = {c}": f"{share:.2%}" for c, share in zip((100, 1000), found)
-            }
+            largest = np.max([rises(images, candidate, C, search) for images in sets])
+            yield {"images": size, "mean field": name, "largest rise": f"{largest:.2%}"}

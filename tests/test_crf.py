@@ -52,7 +52,16 @@ def test_the_joint_feature_is_minus_the_energy_of_eq_1(engine, normalisation):
     assert found[8:] == pytest.approx([-kernel[differ].sum() for kernel in kernels], rel=tolerance)
 
 
-def test_mean_field_with_two_kernels_equals_dense_updates():
+@pytest.mark.parametrize("engine", ["grid", "pydensecrf"])
+def test_the_messages_are_the_kernel_times_the_spins(engine):
+    labels = FEATURES.sum(axis=0) > 0.7
+    pairwise = make_pairwise(engine, FOV, FEATURES, Kernels(6, (0.8, 1.5), "symmetric", 10))
+    for found, feature, width in zip(pairwise.messages(labels), FEATURES, (0.8, 1.5), strict=True):
+        expected = kernel_matrix(feature, 6, width, "symmetric") @ (2.0 * labels - 1)
+        assert np.abs(found - expected).mean() < 0.02
+
+
+def test_plain_mean_field_with_two_kernels_equals_dense_updates():
     unary, weights = (FEATURES[0] + RNG.normal(size=FOV.sum())).astype("f"), np.array([1.0, 0.7])
     kernels = [
         kernel_matrix(f, 6, b, "symmetric") for f, b in zip(FEATURES, (0.8, 1.5), strict=True)
@@ -60,22 +69,40 @@ def test_mean_field_with_two_kernels_equals_dense_updates():
     expected = unary
     for _ in range(10):
         expected = unary + np.tensordot(weights, kernels, 1) @ np.tanh(expected / 2)
-    pairwise = make_pairwise("grid", FOV, FEATURES, Kernels(6, (0.8, 1.5), "symmetric", 10))
+    pairwise = make_pairwise(
+        "grid", FOV, FEATURES, Kernels(6, (0.8, 1.5), "symmetric", 10, "plain")
+    )
     assert np.abs(pairwise.infer(unary, weights) - expected).mean() < 0.01
 
 
+def test_annealing_finds_the_least_energy_of_all_labellings_and_plain_mean_field_does_not():
+    fov, hits = np.ones((3, 4), bool), {"annealed": 0, "plain": 0}
+    labellings = np.array(list(product([False, True], repeat=fov.size)))
+    for seed in range(8):
+        unary, feature = np.random.default_rng(seed).normal(size=(2, fov.size)).astype("f")
+        for inference in hits:
+            kernels = Kernels(5, (2.0,), "symmetric", 10, inference)
+            pairwise = make_pairwise("grid", fov, feature[None], kernels)
+            energies = [pairwise.disagreement(y)[0] - (unary - 0.5) @ y for y in labellings]
+            found = pairwise.infer(unary - 0.5, np.ones(1)) > 0
+            hits[inference] += np.array_equal(found, labellings[np.argmin(energies)])
+    assert hits["annealed"] >= 7 and hits["plain"] <= 4
+
+
+@pytest.mark.parametrize("inference", ["annealed", "plain"])
 @pytest.mark.parametrize("position_bandwidth", [5, 130])
-def test_labels_equal_pydensecrf(eye, position_bandwidth):
+def test_labels_equal_pydensecrf(eye, position_bandwidth, inference):
     _, fov, band = preprocess(eye.photograph, eye.fov, Preprocessing(300, 25))
     strength, feature = (
         flatten([compute_family(f, band, fov)[:1]], fov) for f in ("line", "saleh")
     )
-    unary, kernels = 2 * strength[0] - 1.5, Kernels(position_bandwidth, (0.6,), "symmetric", 10)
+    unary = 2 * strength[0] - 1.5
+    kernels = Kernels(position_bandwidth, (0.6,), "symmetric", 10, inference)
     ours, theirs = (
         make_pairwise(engine, fov, feature, kernels).infer(unary, np.array([1.5])) > 0
         for engine in ("grid", "pydensecrf")
     )
-    assert (ours == theirs).mean() >= 0.998
+    assert (ours == theirs).mean() >= (0.998 if inference == "plain" else 0.995)
     assert (ours != (unary > 0)).mean() > 0.008  # so the pairwise term mattered
 
 

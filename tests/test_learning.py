@@ -1,3 +1,5 @@
+import re
+from dataclasses import replace
 from itertools import product
 
 import cvxpy
@@ -5,13 +7,23 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
+from benchmarks import optimality
+from benchmarks.learner import LEARNER, labelled_images
 from vesseltrace.crf.energy import Field, make_pairwise, split_weights
 from vesseltrace.crf.pairwise import Kernels, NoPairwise
+from vesseltrace.data.synthetic import draw_eye
+from vesseltrace.features.preprocess import Preprocessing, preprocess
+from vesseltrace.features.registry import compute_family
 from vesseltrace.learning import searches
-from vesseltrace.learning.candidates import Candidate, Trial, Tuning
+from vesseltrace.learning.candidates import Candidate, Scale, Trial, Tuning
+from vesseltrace.learning.crf_training import try_candidate
 from vesseltrace.learning.labelled_field import LabelledField
+from vesseltrace.learning.labelled_image import LabelledImage
 from vesseltrace.learning.operating_point import THRESHOLDS, OperatingPoint, operating_point
+from vesseltrace.learning.plans import PAPER_FEATURES
 from vesseltrace.learning.ssvm import StructuredSvm
+
+LINES = Candidate(("intensity", "line"), ("ridge",))
 
 
 def test_without_kernels_the_optimum_is_a_linear_svm():
@@ -34,8 +46,9 @@ def test_without_kernels_the_optimum_is_a_linear_svm():
         assert [*unary, bias] == pytest.approx([*known.coef_[0], *known.intercept_], abs=0.01)
 
 
+@pytest.mark.parametrize("solver", ["clarabel", "cvxpy"])
 @pytest.mark.parametrize("smooth", [True, False])
-def test_with_a_kernel_the_optimum_is_that_of_all_constraints(smooth):
+def test_with_a_kernel_the_optimum_is_that_of_all_constraints(smooth, solver):
     rng, fov = np.random.default_rng(1), np.ones((2, 4), bool)
     truth = np.array([1, 1, 0, 0, 1, 1, 0, 0] if smooth else [1, 0, 1, 0, 0, 1, 0, 1], bool)
     pairwise = make_pairwise(
@@ -52,10 +65,80 @@ def test_with_a_kernel_the_optimum_is_that_of_all_constraints(smooth):
     optimum = cvxpy.Problem(objective, [gaps @ weights >= losses - slack, weights[4] >= 0]).solve(
         "CLARABEL"
     )
-    fit = StructuredSvm([example], nonnegative=1).fit(20, 1e-5, 500)
+    fit = StructuredSvm([example], 1, solver).fit(20, 1e-5, 500)
     assert fit.objectives[-1] == pytest.approx(optimum, rel=1e-4)
     assert fit.weights[4] > 0.1 if smooth else fit.weights[4] == 0
     assert StructuredSvm([example], nonnegative=1).fit(20, 1e-9, 2).stopped == "iteration limit"
+
+
+def drawn_images(size, count):
+    images = []
+    for seed in range(count):
+        eye = draw_eye(size, seed)
+        frame, fov, band = preprocess(eye.photograph, eye.fov, Preprocessing(0.94 * size, 25))
+        band += np.random.default_rng(seed).normal(0, 6, band.shape).astype("f")  # so that it errs
+        channels = {name: compute_family(name, band, fov) for name in LINES.families}
+        images.append(LabelledImage(channels, fov, frame.mask_to_working(eye.artery_vein.any(2))))
+    return images
+
+
+@pytest.fixture(scope="module")
+def drawn():
+    return drawn_images(240, 4)
+
+
+@pytest.mark.parametrize("tuning", [None, Tuning(5)])
+def test_an_exact_cut_confirms_convergence(drawn, tuning):
+    crops = [optimality.cropped(image, np.s_[100:126, 70:96]) for image in drawn]
+    rises = optimality.rises(
+        crops, replace(LINES, tuning=tuning), (100, 1000), optimality.exact_cut
+    )
+    assert min(rises) > -0.002 and max(rises) < 0.01
+
+
+def test_an_exact_cut_refutes_plain_mean_field(drawn):
+    crops = [optimality.cropped(image, np.s_[100:126, 70:96]) for image in drawn]
+    assert (
+        optimality.rises(crops, replace(LINES, plain=True), (100,), optimality.exact_cut)[0] > 0.05
+    )
+
+
+def test_other_starts_confirm_convergence_on_real_images(real_data):
+    images = labelled_images()[:3]
+    assert (
+        max(optimality.rises(images, PAPER_FEATURES, (100, 1000), optimality.other_starts)) < 0.01
+    )
+
+
+@pytest.mark.parametrize(
+    "candidate", [LINES, replace(LINES, local=True), replace(LINES, tuning=Tuning(5))]
+)
+def test_a_thinned_fit_scores_as_the_whole_one(drawn, candidate):
+    learner = replace(LEARNER, c=(1000,))
+    whole, thinned = (try_candidate(candidate, drawn[:3], drawn[3:], learner, n) for n in (1, 3))
+    assert thinned.fits != whole.fits
+    assert thinned.trials[0].f1 == pytest.approx(whole.trials[0].f1, abs=0.02)
+
+
+def test_tuning_keeps_what_each_round_gained():
+    grid = searches.TuningGrid(
+        ("a", "b"), ("a", "b"), (1, 2), (None, 5), ("symmetric",), (0.5, 1, 2), (25, 45), 25
+    )
+    wanted = Candidate(("a", "b"), ("b",), tuning=Tuning(5, "symmetric", 2, Scale(0.5, 45)))
+
+    def trial(slug):
+        parts = (re.split("[,/]", text) for text in (slug, wanted.slug))
+        return Trial(slug, 1, 0, 0, 0, len(set(next(parts)) & set(next(parts))))
+
+    def state():
+        return searches.replay("tuned", searches.tune(Candidate(("a",)), grid), history, None)
+
+    history = []
+    while state().pending:
+        history.append(tuple(map(trial, state().pending)))
+    assert state().choice.candidate == wanted
+    assert [len(trials) for trials in history] == [4, 2, 2, 3, 2]
+    assert wanted.preprocessing(Preprocessing(540, 25, True)) == Preprocessing(270, 45, True)
 
 
 def test_forward_selection_stops_when_nothing_improves():
@@ -74,9 +157,13 @@ def test_forward_selection_stops_when_nothing_improves():
     assert state().choice.candidate.unary == ("a", "b")
 
 
-@pytest.mark.parametrize("tuning", [None, Tuning(), Tuning(2.5, "none", 1.5)])
-def test_a_slug_names_its_candidate(tuning):
-    candidate = Candidate(("gabor", "line"), ("zana",), tuning=tuning)
+@pytest.mark.parametrize(
+    "kind",
+    [{}, {"local": True}, {"plain": True}]
+    + [{"tuning": t} for t in (Tuning(), Tuning(2.5, "none", 1.5), Tuning(scale=Scale(0.75, 45)))],
+)
+def test_a_slug_names_its_candidate(kind):
+    candidate = Candidate(("gabor", "line"), ("zana",), **kind)
     assert Candidate.from_slug(candidate.slug) == candidate
 
 

@@ -7,6 +7,7 @@ import yaml
 from runs import ROOT, configured
 
 import vesseltrace as api
+from vesseltrace.data.images import read_photograph
 from vesseltrace.data.synthetic import draw_eye
 from vesseltrace.export.graph_files import graph_json
 
@@ -21,6 +22,14 @@ def test_a_stored_model_still_finds_vessels(folder, name):
     found = api.load_model(folder / f"{name}.json").segment(eye.photograph, eye.fov).vessels
     truth = eye.artery_vein.any(axis=2)
     assert 2 * (found & truth).sum() / (found.sum() + truth.sum()) > 0.75
+
+
+def test_a_crf_of_version_one_predicts_as_it_did():
+    """The map is what release 0.1.0 gave, by plain mean field."""
+    eye, model = draw_eye(192, seed=77), api.load_model(VERSIONS[0] / "dense_crf.json")
+    found = model.segment(eye.photograph, eye.fov).probability
+    then = read_photograph(VERSIONS[0] / "dense_crf_map.png")[..., 0]
+    assert 255 * found == pytest.approx(then, abs=0.6)
 
 
 @each_version

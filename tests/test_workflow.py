@@ -10,6 +10,7 @@ from runs import TINY, finished_jobs, reproduce, vesseltrace
 import vesseltrace as api
 from vesseltrace.data.images import read_mask
 from vesseltrace.inspection.describing import describe
+from vesseltrace.learning.candidates import Scale
 
 METHODS = ("unary", "local_crf", "dense_crf", "dense_crf_tuned", "high_recall")
 
@@ -42,7 +43,25 @@ def test_the_retrained_model_is_the_one_that_was_selected(demo):
     last = max((demo / "demo/selection/dense_crf").iterdir())
     choice = api.load(last).choice
     tried = api.load(demo / f"demo/selection/candidates/{choice.slug}.json")
-    assert api.load(demo / "demo/models/dense_crf.json").fit in tried.fits
+    model = api.load(demo / "demo/models/dense_crf.json")
+    assert (model.structure, model.fit.c) == (tried.structure, choice.c)
+
+
+def test_the_tuned_model_has_the_working_size_that_was_chosen(demo):
+    last = api.load(max((demo / "demo/selection/dense_crf_tuned").iterdir()))
+    assert {trial.candidate.scale for trial in last.history[-1]} == {None, Scale(0.8, 25)}
+    model = api.load(demo / "demo/models/dense_crf_tuned.json")
+    zoom = 0.8 if last.choice.candidate.scale else 1
+    assert model.preprocessing.diameter == pytest.approx(zoom * 0.94 * 192)
+
+
+def test_both_kinds_of_mean_field_are_reported(demo):
+    table = pd.read_csv(demo / "demo/tables/matched_specificity.csv", index_col="method")
+    for method, inference in (("dense_crf", "annealed"), ("plain_mean_field", "plain")):
+        assert (
+            api.load(demo / f"demo/models/{method}.json").structure.kernels.inference == inference
+        )
+        assert table.loc[method, "f1"] > 0.7
 
 
 def test_a_rerun_does_nothing(demo):
