@@ -9,6 +9,7 @@ from vesseltrace.reporting.tables import Table
 
 TIMINGS = ["features", "inference", "learner", "segmenters", "tracing", "analysis", "commands"]
 OTHERS = ["review", "fields", "agreement", "pvbm", "landmarks", "limits", "flags", "projection"]
+OTHERS += ["optimality", "constants"]
 OTHERS += ["stability", "stability_regions", "standard_errors"]  # these share their analyses
 OTHERS += ["stability_narrow", "kinds"]
 

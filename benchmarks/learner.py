@@ -14,6 +14,7 @@ import numpy as np
 from benchmarks.timing import Row, samples
 from vesseltrace.arrays import Array
 from vesseltrace.data.loading import load_label, load_photograph
+from vesseltrace.data.samples import Sample
 from vesseltrace.features.preprocess import Preprocessing, preprocess
 from vesseltrace.features.registry import compute_family
 from vesseltrace.learning.crf_training import (
@@ -43,14 +44,15 @@ CASES = (  # name, learner, whether the values of C share their cuts, engine, so
 )
 
 
+def labelled_image(sample: Sample) -> LabelledImage:
+    frame, fov, band = preprocess(*load_photograph(sample), Preprocessing(540, 25))
+    channels = {name: compute_family(name, band, fov) for name in PAPER_FEATURES.families}
+    return LabelledImage(channels, fov, frame.mask_to_working(load_label(sample)))
+
+
 @cache
 def labelled_images() -> list[LabelledImage]:
-    images = []
-    for sample in samples("DRIVE", "training")[:5]:
-        frame, fov, band = preprocess(*load_photograph(sample), Preprocessing(540, 25))
-        channels = {name: compute_family(name, band, fov) for name in PAPER_FEATURES.families}
-        images.append(LabelledImage(channels, fov, frame.mask_to_working(load_label(sample))))
-    return images
+    return [labelled_image(sample) for sample in samples("DRIVE", "training")[:5]]
 
 
 def rows() -> Iterator[Row]:

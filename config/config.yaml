@@ -35,7 +35,7 @@ learner:
   inference: annealed # mean field that finds the labelling of least energy; or plain
   steps: 10 # of plain mean field
   solver: clarabel # of the QP; or cvxpy, which calls the same solver more slowly
-  bias: 0.14 # the paper's constant B, whose value it doesn't give; chosen on validation images
+  bias: 0.14 # the paper's constant B, whose value it doesn't give; see `make bench ARGS=constants`
   c: [1, 10, 100, 1000, 10000, 100000]
   tolerance: 0.001 # relative duality gap
   max_iterations: 150

@@ -8,6 +8,8 @@ Stop = Literal["converged", "iteration limit"]
 
 @dataclass(frozen=True)
 class Fit:
+    """Of the structured SVM at one C. The weights are ordered as in `crf.energy`."""
+
     c: float
     weights: tuple[float, ...]
     stopped: Stop

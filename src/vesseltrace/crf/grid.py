@@ -19,6 +19,15 @@ class BilateralGrid:
     """Applies k(i, j) = exp(-|p[i] - p[j]|² / 2θp² - |f[i] - f[j]|² / 2θ²) to (N,) values.
 
     Values are in the sorted order: value k belongs to the FOV's pixel `order[k]`.
+
+    Parameters
+    ----------
+    fov : (H, W) Mask
+        Its N pixels have the positions p.
+    feature : (N,) float32 Array
+        f, in the FOV's row-major order.
+    position_bandwidth, feature_bandwidth : float
+        θp and θ.
     """
 
     def __init__(
@@ -37,6 +46,7 @@ class BilateralGrid:
         self._grid, self._scratch = np.zeros((2, size), np.float32)
 
     def filter(self, values: Array, out: Array) -> Array:
+        """out[i] = sum over j of k(i, j) values[j]. Both are (N,) float32, and may be one array."""
         layout = (self.cells, self.starts, self.fractions, self.row_stride, self.column_stride)
         _splat(values, self._grid, *layout)
         _blur(self._grid, self._scratch, 1)
@@ -89,6 +99,7 @@ def _sort_by_cell(
 def _splat(
     values: Array, grid: Array, cells: Array, starts: Array, fractions: Array, down: int, right: int
 ) -> None:
+    """Share each value among the corners of its cell. `down` and `right` are the grid's strides."""
     grid[:] = 0
     ys, xs, zs = fractions[0], fractions[1], fractions[2]
     y_step, x_step, one = np.uint64(down), np.uint64(right), np.uint64(1)
@@ -113,6 +124,7 @@ def _splat(
 
 @compiled
 def _blur(grid: Array, out: Array, stride: int) -> None:
+    """Five taps along the axis of the flat grid that has this stride."""
     before2, before1, centre = grid, grid[stride:], grid[2 * stride :]
     after1, after2, inner = grid[3 * stride :], grid[4 * stride :], out[2 * stride :]
     for i in range(len(after2)):
@@ -124,6 +136,7 @@ def _blur(grid: Array, out: Array, stride: int) -> None:
 def _slice(
     grid: Array, out: Array, cells: Array, starts: Array, fractions: Array, down: int, right: int
 ) -> None:
+    """Interpolate the grid at each pixel: the transpose of `_splat`."""
     ys, xs, zs = fractions[0], fractions[1], fractions[2]
     y_step, x_step, one = np.uint64(down), np.uint64(right), np.uint64(1)
     for run in range(len(cells)):

@@ -73,7 +73,7 @@ class _NormalisedFilter:
 
     def spread(self, log_odds: Array, sharpness: float) -> Array:
         """`apply` to the spins, but for the last factor `norm`: the caller's pass takes that in."""
-        spins = _weighted_spins(log_odds, np.float32(sharpness), self.norm)
+        spins = _weighted_spins(log_odds, sharpness, self.norm)
         return self.grid.filter(spins, spins)
 
     def disagreement(self, labels: Array) -> float:
@@ -91,7 +91,7 @@ def _weighted_spins(log_odds: Array, sharpness: float, norm: Array) -> Array:
     f = np.float32
     out = np.empty_like(log_odds)
     for i in range(len(out)):
-        x = min(max(log_odds[i] * (sharpness * f(0.5)), f(-SATURATED)), f(SATURATED))
+        x = min(max(log_odds[i] * f(sharpness / 2), f(-SATURATED)), f(SATURATED))
         square = x * x
         above = x * (f(135135) + square * (f(17325) + square * (f(378) + square)))
         below = f(135135) + square * (f(62370) + square * (f(3150) + square * f(28)))

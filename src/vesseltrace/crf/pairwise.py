@@ -49,6 +49,8 @@ class Pairwise(Protocol):
 
 
 class NoPairwise:
+    """The pairwise term of a model that has none."""
+
     def disagreement(self, labels: Array) -> Array:
         return np.zeros(0)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from vesseltrace.arrays import Array
 
+# Where the ROC curve is sampled: densely in the part where segmenters work.
 FALSE_POSITIVE_RATES = np.concatenate([np.arange(0, 0.1, 0.002), np.linspace(0.1, 1, 46)])
 
 

@@ -6,6 +6,8 @@ from statistics import fmean
 
 @dataclass(frozen=True)
 class PixelScores:
+    """Overlap and connectivity of a method's masks."""
+
     method: str
     images: dict[str, dict[str, float]]  # by image, then by metric
     roc: list[float]  # mean Se at pixels.FALSE_POSITIVE_RATES; empty for a plain mask
@@ -31,5 +33,7 @@ class TreeCounts:
 
 @dataclass(frozen=True)
 class TracingScores:
+    """Of each tracer, on the masks of one method."""
+
     method: str
     tracers: dict[str, dict[str, TreeCounts]]  # by tracer, then by image

@@ -5,7 +5,8 @@ from scipy import stats
 
 from vesseltrace.arrays import Array
 
-RESAMPLES = 10_000
+RESAMPLES = 10_000  # of a bootstrap; its intervals then hardly depend on the seed
+LIMITS_OF_AGREEMENT = 1.96  # SDs, which hold 95% of normal differences
 
 
 def paired_comparison(first: Array, second: Array) -> dict[str, float]:
@@ -30,7 +31,7 @@ def agreement(first: Array, second: Array) -> dict[str, float]:
     count, differences = len(table), table[:, 0] - table[:, 1]
     images, raters = 2 * table.mean(axis=1).var(ddof=1), count * table.mean(axis=0).var(ddof=1)
     error = differences.var(ddof=1) / 2
-    bias, spread = differences.mean(), 1.96 * differences.std(ddof=1)
+    bias, spread = differences.mean(), LIMITS_OF_AGREEMENT * differences.std(ddof=1)
     return {
         "n": count,
         "icc": float((images - error) / (images + error + 2 * (raters - error) / count)),

@@ -15,13 +15,26 @@ from vesseltrace.eye.kinds import Kind
 from vesseltrace.eye.landmarks import Disc
 from vesseltrace.tracing.skeleton import thin
 
-TOLERANCE, MIN_TREE_AREA = 3, 20  # at DRIVE's scale
+# In pixels at DRIVE's scale.
+TOLERANCE = 3  # about the radius of its wide vessels, within which two centrelines may differ
+MIN_TREE_AREA = 20  # anything smaller is a speck of the labels that happens to touch the rim
 
 
 def reference_trees(artery_vein: Array, disc: Disc, scale: float) -> Array:
     """Number each connected artery or vein that reaches the disc's rim from outside.
 
-    Overlaps connect both kinds but belong to no tree.
+    Parameters
+    ----------
+    artery_vein : (H, W, 2) bool Array
+        Overlaps connect both kinds but belong to no tree.
+    disc : Disc
+    scale : float
+        Pixels to one of DRIVE's.
+
+    Returns
+    -------
+    trees : (H, W) uint16 Array
+        0 for none.
     """
     beyond = disc.distance(np.moveaxis(np.indices(artery_vein.shape[:2]), 0, -1)) - disc.radius
     trees, count = np.zeros(beyond.shape, np.uint16), 0
@@ -38,6 +51,8 @@ def reference_trees(artery_vein: Array, disc: Disc, scale: float) -> Array:
 
 @dataclass(frozen=True)
 class TreeScore:
+    """One image's counts, and its reference centreline pixels by their outcome."""
+
     counts: TreeCounts
     right_points: Array  # (n, 2), for drawing
     wrong_points: Array

@@ -17,7 +17,20 @@ def line_offsets(length: int, angle: float) -> Array:
 
 
 def strongest_line(image: Array, length: int, across: int = 1) -> tuple[Array, Array]:
-    """The largest mean along a line over 12 angles, and the mean across that line."""
+    """The strongest straight line through each pixel, over 12 angles.
+
+    Parameters
+    ----------
+    image : (H, W) float32 Array
+        Lines are bright.
+    length, across : int
+        Odd numbers of pixels: of the line, and of the one at right angles to it.
+
+    Returns
+    -------
+    along, across : (H, W) Array
+        The largest mean along a line, and the mean across that line.
+    """
     margin = max(length, across) // 2
     padded = cv2.copyMakeBorder(image, *(margin,) * 4, cv2.BORDER_REFLECT)
     along = np.array([line_offsets(length, angle) for angle in ANGLES]) + margin
@@ -51,6 +64,7 @@ def _strongest_line(padded: Array, along: Array, normal: Array, best: Array, oth
 
 
 def blur(image: Array, sigma: float) -> Array:
+    """A Gaussian blur, with the borders mirrored."""
     return cv2.GaussianBlur(image, (0, 0), sigma, borderType=cv2.BORDER_REFLECT)
 
 
@@ -65,4 +79,5 @@ def hessian_eigenvalues(image: Array, sigma: float) -> tuple[Array, Array]:
 
 
 def disc(radius: int) -> Array:
+    """A round structuring element."""
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)

@@ -9,12 +9,14 @@ from vesseltrace.arrays import Array, Mask, Photograph
 from vesseltrace.eye.frame import Frame
 from vesseltrace.jit import compiled
 
-RIM = 5  # the FOV's outermost pixels are darkened by the aperture; chosen on training images
+RIM = 5  # the FOV's outermost pixels, which the aperture darkens; see benchmarks/constants.py
 DARK = np.float32(10)  # grey levels; keeps the noise of dark regions down
 
 
 @dataclass(frozen=True)
 class Preprocessing:
+    """The section `preprocess` of config/config.yaml."""
+
     diameter: float  # of the FOV, to which every photograph is resampled
     background_window: int
     relative: bool = False  # in percent of the background, rather than in grey levels
@@ -23,9 +25,21 @@ class Preprocessing:
 def preprocess(
     photograph: Photograph, fov: Mask, settings: Preprocessing
 ) -> tuple[Frame, Mask, Array]:
-    """The working frame, its FOV, and the extended green band less its median background.
+    """Resample, extend the green band beyond the FOV, and take away its median background.
 
-    The band is (h, w) float32, and negative on vessels.
+    Parameters
+    ----------
+    photograph : (H, W, 3) Photograph
+    fov : (H, W) Mask
+    settings : Preprocessing
+
+    Returns
+    -------
+    frame : Frame
+    inside : (h, w) Mask
+        The FOV in that frame.
+    band : (h, w) float32 Array
+        Negative on vessels.
     """
     frame = Frame.around(fov, (settings.diameter, settings.diameter))
     inside = frame.mask_to_working(fov)

@@ -18,6 +18,7 @@ NETWORK_CHANNELS = ("vessel logit",)
 
 
 def channel_names(family: str) -> tuple[str, ...]:
+    """In the order of the family's channels."""
     if family == NETWORK:
         return NETWORK_CHANNELS
     return tuple(import_module(f"{PACKAGE}.{family}").CHANNELS)
@@ -29,6 +30,7 @@ def compute_family(family: str, band: Array, fov: Mask) -> Array:
 
 
 def standardise(channels: Sequence[Array], fov: Mask) -> Array:
+    """(H, W) channels as one (C, H, W) float16 stack, each with mean 0 and SD 1 in the FOV."""
     standard = np.empty((len(channels), *fov.shape), np.float16)
     for channel, out in zip(channels, standard, strict=True):
         mean, deviation = (value.item() for value in cv2.meanStdDev(channel, mask=fov.view("u1")))

@@ -35,6 +35,8 @@ class Learner:
 
 @dataclass(frozen=True)
 class CandidateResult:
+    """A fit and its validation scores for each C, from the smallest up."""
+
     structure: Structure
     trials: tuple[Trial, ...]
     fits: tuple[Fit, ...]
@@ -60,6 +62,7 @@ def structure_for(
 def labelled_fields(
     candidate: Candidate, structure: Structure, images: Sequence[LabelledImage]
 ) -> list[LabelledField]:
+    """The images as the structured SVM's examples."""
     weight = (candidate.tuning or Tuning()).vessel_weight
     exact = candidate.local or not candidate.pairwise
     return [

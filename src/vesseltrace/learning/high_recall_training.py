@@ -10,15 +10,27 @@ from vesseltrace.arrays import Array, Mask
 from vesseltrace.evaluation.pixels import overlap_scores
 from vesseltrace.segmentation.high_recall import MAX_LOG_ODDS, Evidence, Merge, Mixture
 
+# The grid of merges: from Soares alone to mostly wavelets, and around Bankhead's least object.
 WAVELET_WEIGHTS = (0.0, 0.5, 1.0, 2.0, 4.0)
 MIN_OBJECTS = (20, 75, 200)
-BISECTIONS = 9
+BISECTIONS = 9  # of the threshold, which is then known to 0.04
+LEAST_VARIANCE = 1e-4  # keeps a Gaussian from collapsing on pixels of equal value
 
 
 def fit_mixture(pixels: Array, prior: float, components: int, samples: int, seed: int) -> Mixture:
-    """`pixels` is (N, D), of one class."""
+    """One class's mixture.
+
+    Parameters
+    ----------
+    pixels : (N, D) Array
+        The features of the class's pixels.
+    prior : float
+        The class's share of all pixels.
+    components, samples, seed : int
+        The number of Gaussians, and of the pixels that are drawn to fit them, with this seed.
+    """
     chosen = np.random.default_rng(seed).permutation(len(pixels))[:samples]
-    fitted = GaussianMixture(components, reg_covar=1e-4, random_state=seed)
+    fitted = GaussianMixture(components, reg_covar=LEAST_VARIANCE, random_state=seed)
     fitted.fit(pixels[chosen].astype(float))
     return Mixture(
         (prior * fitted.weights_).tolist(),

@@ -25,6 +25,8 @@ PULLS = (0.1, 0.025, 0.006, 0.0015, 0.0)
 
 
 class Example(Protocol):
+    """One training image. It has N labels, and the model has W weights."""
+
     @property
     def truth(self) -> Array:
         """(N,) the true labels."""
@@ -35,8 +37,7 @@ class Example(Protocol):
     def loss(self, labels: Array) -> float: ...
 
     def sensitivity(self) -> Array:
-        """(W, W) S, such that changing the weights by d changes the log-odds by d' S d in
-        mean square."""
+        """(W, W) S: a change d of the weights changes the log-odds by d' S d, in mean square."""
 
     def most_violating(self, weights: Array) -> Array:
         """(N,) the labelling with the highest score plus loss that inference finds."""

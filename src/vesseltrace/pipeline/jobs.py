@@ -79,6 +79,7 @@ def step(
 
 
 def templates(*pages: str) -> list[Path]:
+    """The package's files behind a page, for `step`'s `reads`."""
     package = Path(__file__).parents[1]
     return [*(package / page for page in pages), package / "export" / "base.css"]
 

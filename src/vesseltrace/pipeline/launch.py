@@ -46,6 +46,7 @@ def workflow_home() -> Path:
 
 
 def snakemake_command(passed_on: list[str]) -> list[str]:
+    """Our Snakefile, with the user's own words for Snakemake."""
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(workflow_home() / "Snakefile")]
     for word in passed_on:
         if word.startswith("--profile="):

@@ -41,6 +41,8 @@ def plain_errors() -> Iterator[None]:
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """What the rules know as RUN."""
+
     config: Config
     home: Path  # of the Snakefile
     started_in: Path
@@ -149,6 +151,7 @@ class Run:
 
 
 def only_labels(samples: list[Sample], *labels: str) -> ByContent:
+    """The samples without their other labels, on which a job then doesn't depend."""
     hidden: dict[str, Any] = dict.fromkeys(set(LABELS) - set(labels))
     return ByContent([replace(sample, **hidden) for sample in samples])
 

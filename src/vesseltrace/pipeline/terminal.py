@@ -43,6 +43,7 @@ class Progress(logging.Filter):
 
 
 def print_headline(report: Path) -> None:
+    """The main columns of a finished run's tables, and where its report is."""
     console = Console(markup=False, highlight=False)
     for name, wanted in COLUMNS.items():
         with (report.parent / "tables" / f"{name}.csv").open(encoding="utf-8-sig") as file:

@@ -25,6 +25,8 @@ Scores = Mapping[str, PixelScores]
 
 @dataclass(frozen=True)
 class Claim:
+    """A row of the table."""
+
     paper: str
     claim: str
     verdict: Verdict
@@ -45,6 +47,7 @@ class Evidence:
 
 
 def claims(published: pd.DataFrame, evidence: Evidence, data: str) -> Table:
+    """`published` is config/published.csv, or empty for any data set but DRIVE."""
     title = "The papers' claims"
     if published.empty:
         return Table.missing(title, "the papers used DRIVE; this run reproduces nothing", data)

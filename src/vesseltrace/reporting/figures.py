@@ -24,18 +24,21 @@ OBSERVER = "second_observer"
 
 
 def new_figure(title: str, width: float, height: float) -> Figure:
+    """An empty figure. Sizes are in inches."""
     figure = Figure(figsize=(width, height), layout="constrained")
     figure.suptitle(title, parse_math=False)
     return figure
 
 
 def save_figure(figure: Figure, *paths: Path) -> None:
+    """Without a date, so that the same run gives the same files."""
     for path in paths:
         undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
         figure.savefig(path, dpi=120, metadata=undated)
 
 
 def notice(text: str) -> Figure:
+    """Stands in for a figure that this run can't draw."""
     return new_figure(text, 7, 0.5)
 
 
@@ -68,6 +71,7 @@ def scatter(scores: Mapping[str, PixelScores], published: pd.DataFrame, data: st
 
 
 def roc_curves(scores: Mapping[str, PixelScores], data: str) -> Figure:
+    """A plain mask has no curve, and shows as its point alone."""
     figure = new_figure(f"Mean ROC curves, with operating points ({data})", 8.5, 5.5)
     axes = figure.subplots()
     for method, result in scores.items():
@@ -124,12 +128,14 @@ def selection_grid(searches: Sequence[Round], data: str) -> Figure:
 
 
 def convergence(fits: Mapping[str, Fit], data: str) -> Figure:
+    """The duality gap of each named fit, round by round."""
     figure = new_figure(f"Convergence of the structured SVM ({data})", 11, 3.6)
     _draw_gaps(figure.subplots(), fits)
     return figure
 
 
 def model(weights: Mapping[str, float], fit: Fit, title: str) -> Figure:
+    """A CRF's named weights, beside its convergence."""
     figure = new_figure(title, 11, max(3.5, 1 + 0.22 * len(weights)))
     bars, gaps = figure.subplots(1, 2)
     bars.barh(list(weights), list(weights.values()))
@@ -140,6 +146,7 @@ def model(weights: Mapping[str, float], fit: Fit, title: str) -> Figure:
 
 
 def forest(traced: Forest, title: str) -> Figure:
+    """The centrelines in a colour for each tree, and the disc."""
     figure = new_figure(title, 7, 7)
     axes = figure.subplots()
     for segment in traced.segments:

@@ -62,6 +62,7 @@ def method_name(code: str) -> str:
 
 
 def column_title(code: str) -> str:
+    """The heading for people of a column of a CSV file."""
     if code in PHRASES:
         return PHRASES[code]
     title = " ".join(WORDS.get(word, word) for word in code.split("_"))

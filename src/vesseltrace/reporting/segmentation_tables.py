@@ -15,6 +15,7 @@ Scores = Mapping[str, PixelScores]
 
 
 def per_image(scores: Scores, data: str) -> Table:
+    """A row for each method and image. Here and below, `data` names the data set."""
     title = "Scores of each test image"
     rows = [
         {"method": method, "image": image} | values
@@ -27,6 +28,7 @@ def per_image(scores: Scores, data: str) -> Table:
 
 
 def summary(scores: Scores, data: str) -> Table:
+    """A row for each method."""
     title = "Segmentation"
     if not scores:
         return Table.missing(title, NO_LABELS, data)
@@ -55,6 +57,7 @@ def beside_published(
 
 
 def orlando_table(ours: Table, published: pd.DataFrame) -> Table:
+    """`ours` is the `summary`."""
     return beside_published(
         "Orlando & Blaschko, Table 1",
         ours,
@@ -65,6 +68,7 @@ def orlando_table(ours: Table, published: pd.DataFrame) -> Table:
 
 
 def de_table(ours: Table, published: pd.DataFrame) -> Table:
+    """`ours` is the `summary`. The paper calls Se recall."""
     table = beside_published(
         "De et al., Table 1",
         ours,
@@ -78,6 +82,7 @@ def de_table(ours: Table, published: pd.DataFrame) -> Table:
 
 
 def against_observer(scores: Scores, data: str) -> Table:
+    """Each method's Se, Sp and F1 less the second observer's, with paired tests."""
     title = "Against the second observer"
     if OBSERVER not in scores:
         return Table.missing(title, "the test images have no second observer", data)
@@ -95,6 +100,7 @@ def against_observer(scores: Scores, data: str) -> Table:
 
 
 def matched_specificity(matched: Scores, data: str) -> Table:
+    """What a pairwise term adds to Se, once Sp is the same for all."""
     title = "At matched specificity"
     if not {"unary", "dense_crf"} <= set(matched):
         return Table.missing(title, "needs test labels, and the methods unary and dense_crf", data)

@@ -59,6 +59,7 @@ def distinctions(trials: Sequence[Trial]) -> dict[str, str]:
 
 
 def describe(trial: Trial) -> dict[str, object]:
+    """A trial's settings and validation scores, as the cells of a row."""
     candidate = trial.candidate
     tuning = candidate.tuning or Tuning()
     return {
@@ -78,6 +79,7 @@ def describe(trial: Trial) -> dict[str, object]:
 
 
 def history(searches: Sequence[Round], data: str) -> Table:
+    """Every trial. `searches` holds the last round of each search, as below."""
     title = "Selection history"
     rows = [
         {"search": last.search, "round": number}
@@ -93,6 +95,7 @@ def history(searches: Sequence[Round], data: str) -> Table:
 
 
 def rounds(searches: Sequence[Round], min_gain: float, data: str) -> Table:
+    """The best of each round, and whether the search took it."""
     title, rows = "Selection, round by round", []
     for last in searches:
         before = None
@@ -125,6 +128,7 @@ def rounds(searches: Sequence[Round], min_gain: float, data: str) -> Table:
 def choices(
     searches: Sequence[Round], tested: Mapping[str, PixelScores], data: str, is_drive: bool
 ) -> Table:
+    """What each search chose, beside its test scores where there are any."""
     title, rows = "Chosen models", []
     for last in searches:
         assert last.choice is not None

@@ -16,6 +16,8 @@ DECIMALS, DECIMALS_FROM_TEN = 4, 1
 
 @dataclass(frozen=True)
 class Table:
+    """Rows with the words that a reader needs beside them."""
+
     title: str
     caption: str
     rows: pd.DataFrame

@@ -12,6 +12,7 @@ NO_LABELS = "trees were traced, but scoring them needs artery/vein labels of the
 
 
 def summary(scores: Sequence[TracingScores], data: str) -> Table:
+    """A row for each tracer on each method's masks."""
     title = "Tracing"
     rows = [
         {"masks": result.method, "tracer": tracer} | _pooled(images.values())
@@ -30,6 +31,7 @@ def summary(scores: Sequence[TracingScores], data: str) -> Table:
 
 
 def per_image(scores: Sequence[TracingScores], data: str) -> Table:
+    """For each method's masks, the rows of its first tracer."""
     title = "Tracing of each test image"
     rows = [
         {"masks": result.method, "tracer": tracer, "image": image} | _pooled([counts])
@@ -43,6 +45,7 @@ def per_image(scores: Sequence[TracingScores], data: str) -> Table:
 
 
 def de_table(ours: Table, published: pd.DataFrame) -> Table:
+    """`ours` is the `summary`."""
     title = "De et al., Table 2"
     columns = ["source", "segments", "right_segments", "segment_accuracy"]
     if "tracer" not in ours.rows:

@@ -25,6 +25,8 @@ TIES = "Paired by image. Reproduced if the 95% interval holds 0, as a t-test at 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A figure with its 95% interval."""
+
     value: float
     low: float
     high: float
@@ -43,6 +45,7 @@ def mean(values: Values) -> Estimate:
 
 
 def paired_difference(first: Values, second: Values) -> Estimate:
+    """The mean of first - second, image by image."""
     return mean(np.subtract(first, second).tolist())
 
 
@@ -56,18 +59,21 @@ def pooled_share(parts: Values, wholes: Values) -> Estimate:
 
 
 def reaches(ours: Estimate, published: float) -> Verdict:
+    """The rule REACHES."""
     if not np.isfinite(ours.high):
         return "undecided"
     return "reproduced" if ours.high >= published else "not reproduced"
 
 
 def exceeds(ours: Estimate, bar: float) -> Verdict:
+    """The rule EXCEEDS, and with a bar of 0, BEATS."""
     if ours.low > bar:
         return "reproduced"
     return "not reproduced" if ours.high <= bar else "undecided"
 
 
 def ties(difference: Estimate) -> Verdict:
+    """The rule TIES."""
     if not np.isfinite(difference.high):
         return "undecided"
     return "reproduced" if difference.low <= 0 <= difference.high else "not reproduced"

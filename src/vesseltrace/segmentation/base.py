@@ -11,10 +11,14 @@ MARGIN = 0.01  # from one half, so that rounding to 8 bits moves no pixel across
 
 
 class Segmenter(Protocol):
-    def segment(self, photograph: Photograph, fov: Mask) -> Segmentation: ...
+    """Any model that `load_model` opens."""
+
+    def segment(self, photograph: Photograph, fov: Mask) -> Segmentation:
+        """The vessels of an (H, W, 3) photograph, inside its (H, W) field of view."""
 
 
 def sigmoid(log_odds: Array) -> Array:
+    """float32 probabilities. By tanh, which doesn't overflow."""
     return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2), np.float32)
 
 

@@ -18,6 +18,8 @@ from vesseltrace.segmentation.base import ranked_around
 B3_SPLINE = np.array([1, 4, 6, 4, 1], np.float32) / 16
 DARKEST_SHARE, MIN_OBJECT, MIN_HOLE = 0.15, 75, 20  # Bankhead et al.'s settings for DRIVE
 MAX_LOG_ODDS = 6  # the mixtures' tails are overconfident
+MIN_EXPONENT = -30  # smaller terms add nothing, and would be slow subnormal floats
+WAVELET_GAIN = 3  # spreads Bankhead's scores over the grey levels; no mask depends on it
 Output = Literal["high_recall", "soares", "bankhead"]
 
 
@@ -39,11 +41,13 @@ class Mixture:
                 np.log(weight * np.diag(root).prod()) - np.einsum("dn,dn->n", white, white) / 2
             )
         peak = terms.max(axis=0)
-        return np.asarray(peak + np.log(np.exp(np.maximum(terms - peak, -30)).sum(axis=0)))
+        return np.asarray(peak + np.log(np.exp(np.maximum(terms - peak, MIN_EXPONENT)).sum(axis=0)))
 
 
 @dataclass(frozen=True)
 class Merge:
+    """A pixel's score is Soares' log-odds + wavelet_weight * the wavelet score - threshold."""
+
     wavelet_weight: float
     threshold: float
     min_object: int
@@ -69,10 +73,12 @@ class Evidence:
 
 
 def soares_features(band: Array, fov: Mask) -> Array:
+    """(5, N): the intensity and four Gabor scales of the FOV's pixels."""
     return flatten([standardise(intensity.compute(band) + gabor.compute(band), fov)], fov)
 
 
 def soares_log_odds(features: Array, fov: Mask, vessel: Mixture, background: Mixture) -> Array:
+    """(H, W) by Bayes' rule, from the (5, N) features."""
     odds = np.full(fov.shape, -MAX_LOG_ODDS, np.float32)
     odds[fov] = vessel.log_density(features) - background.log_density(features)
     return odds.clip(-MAX_LOG_ODDS, MAX_LOG_ODDS)
@@ -92,6 +98,8 @@ def wavelet_score(photograph: Photograph, fov: Mask) -> Array:
 
 @dataclass(frozen=True)
 class HighRecallModel:
+    """A `Segmenter`, as it is stored. `output` picks the merge or one of its two parts."""
+
     preprocessing: Preprocessing
     vessel: Mixture
     background: Mixture
@@ -109,7 +117,7 @@ class HighRecallModel:
         if self.output == "soares":
             mask, score = evidence.soares > 0, evidence.soares
         elif self.output == "bankhead":
-            mask, score = evidence.bankhead_mask(), 3 * evidence.wavelet
+            mask, score = evidence.bankhead_mask(), WAVELET_GAIN * evidence.wavelet
         else:
             mask, score = evidence.merged(self.merge)
         return Segmentation(frame, fov, ranked_around(mask, score) * inside)

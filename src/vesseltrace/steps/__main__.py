@@ -25,6 +25,7 @@ from vesseltrace.threads import limit_threads
 
 
 def main() -> None:
+    """Import the step, check its arguments against its annotations, and call it."""
     started = time.monotonic()
     spec, record, call = json.loads(sys.argv[1]), Path(sys.argv[2]), json.load(sys.stdin)
     limit_threads(call["threads"])

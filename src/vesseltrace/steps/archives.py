@@ -20,10 +20,12 @@ def write_archive(arrays: Iterable[tuple[str, Array]], path: Path) -> None:
 
 
 def image_names(archive: Iterable[str]) -> list[str]:
+    """From keys of the form `<image>` or `<image>/<array>`."""
     return list(dict.fromkeys(key.split("/")[0] for key in archive))
 
 
 def segmentation_arrays(name: str, found: Segmentation) -> Iterator[tuple[str, Array]]:
+    """One image's entries, which `read_segmentation` reads."""
     yield f"{name}/probability", found.probability
     yield f"{name}/frame", np.array([*found.frame.box, found.frame.diameter])
     if found.kinds is not None:
@@ -31,6 +33,7 @@ def segmentation_arrays(name: str, found: Segmentation) -> Iterator[tuple[str, A
 
 
 def read_segmentation(path: Path, name: str, fov: Mask) -> Segmentation:
+    """One image's, given its FOV at the photograph's size."""
     with np.load(path) as archive:
         probability, kinds = archive[f"{name}/probability"], archive.get(f"{name}/kinds")
         *box, diameter = archive[f"{name}/frame"].tolist()

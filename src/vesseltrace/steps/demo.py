@@ -10,6 +10,7 @@ from vesseltrace.export.pictures import artery_vein_picture, write_picture
 
 
 def draw(size: int, training: int, test: int, out: Path) -> None:
+    """A folder of `training` and `test` eyes with all their labels, each `size` pixels wide."""
     out.mkdir()
     (out / "README.txt").write_text("Synthetic images drawn by vesseltrace. None shows an eye.\n")
     for seed, sample in enumerate(demo_dataset(out, training, test).samples):

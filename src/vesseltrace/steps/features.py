@@ -15,6 +15,8 @@ from vesseltrace.steps.archives import image_names, write_archive
 
 
 def preprocess_images(samples: list[Sample], settings: Preprocessing, out: Path) -> None:
+    """Each image's preprocessed band and FOV, at the working size."""
+
     def arrays() -> Iterator[tuple[str, Array]]:
         for sample in samples:
             _, fov, band = preprocess(*load_photograph(sample), settings)
@@ -25,6 +27,8 @@ def preprocess_images(samples: list[Sample], settings: Preprocessing, out: Path)
 
 
 def resample_labels(samples: list[Sample], diameter: float, out: Path) -> None:
+    """Each image's vessel label, at the working size."""
+
     def resampled(sample: Sample) -> Array:
         frame = Frame.around(load_photograph(sample)[1], (diameter, diameter))
         return frame.mask_to_working(load_label(sample))
@@ -33,6 +37,7 @@ def resample_labels(samples: list[Sample], diameter: float, out: Path) -> None:
 
 
 def compute(preprocessed: Path, family: str, out: Path) -> None:
+    """One family's channels for each image."""
     with np.load(preprocessed) as images:
         channels = (
             (name, compute_family(family, images[f"{name}/band"], images[f"{name}/fov"]))
@@ -42,6 +47,7 @@ def compute(preprocessed: Path, family: str, out: Path) -> None:
 
 
 def from_network(samples: list[Sample], model: Path, diameter: float, out: Path) -> None:
+    """The same for the family `network`, which is a trained network's output."""
     from vesseltrace.segmentation.crf import network_channels
     from vesseltrace.segmentation.network import Network
 

@@ -21,6 +21,7 @@ DRIVE_EXAMPLES = ("08_test", "19_test")  # an eye with lesions, and one without
 
 
 def scores(data: str, published: Path, is_drive: bool, results: Paths = (), **out: Path) -> None:
+    """The scatter of Se against Sp, and the ROC curves."""
     found = load_scores(results)
     if not found:
         _save(dict.fromkeys(("scatter", "roc"), figures.notice("No test labels to score by")), out)
@@ -30,6 +31,7 @@ def scores(data: str, published: Path, is_drive: bool, results: Paths = (), **ou
 
 
 def training(data: str, searches: Paths = (), models: Paths = (), **out: Path) -> None:
+    """The grid of selection, and the convergence of the chosen models."""
     if not searches:
         _save(
             dict.fromkeys(("selection", "convergence"), figures.notice("No CRF was trained")), out

@@ -30,6 +30,7 @@ def train(
     soares: Path,
     bankhead: Path,
 ) -> None:
+    """Fit the mixtures and the merge, and store a model for the merge and for each of its parts."""
     images = []
     for sample in training:
         photograph, fov = load_photograph(sample)

@@ -1,6 +1,7 @@
 """Applying a model to test images, and scoring the result."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +19,13 @@ from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.segmentation.models import load_model
 from vesseltrace.steps.archives import read_segmentation, segmentation_arrays, write_archive
 
+LEAST_RATE = 1e-4  # of false positives, so that its logarithm is finite
+FURTHEST_OFFSET = 100  # log-odds; far beyond where every pixel has changed its label
+OFFSET_TOLERANCE = 1e-3  # moves Sp by less than the tables show
+
 
 def predict(model: Path, samples: list[Sample], out: Path) -> None:
+    """The model's probabilities for each sample."""
     segmenter = load_model(model)
     found = ((sample.name, segmenter.segment(*load_photograph(sample))) for sample in samples)
     write_archive((entry for pair in found for entry in segmentation_arrays(*pair)), out)
@@ -40,6 +46,7 @@ def segmented(
 
 
 def score(samples: list[Sample], method: str, out: Path, segmentations: Path | None = None) -> None:
+    """Against the first observer, at the photograph's size and inside its FOV."""
     images, curves = {}, []
     for sample, _, found in segmented(samples, method, segmentations):
         truth, fov = load_label(sample), found.fov
@@ -69,10 +76,13 @@ def at_specificity(model: Path, samples: list[Sample], method: str, match: Path,
         images = {name: inside(field.segment(offset), truth) for name, field, truth in prepared}
         return PixelScores(method, images, [])
 
+    @cache
     def excess(offset: float) -> float:
-        return float(np.log((1.0001 - wanted) / (1.0001 - scores(offset).mean("sp"))))
+        """Of Sp. The logarithm of the false positive rate is nearly linear in the offset."""
+        rates = 1 - np.array([wanted, scores(offset).mean("sp")]) + LEAST_RATE
+        return float(np.log(rates[0] / rates[1]))
 
     reach = 1.0
-    while reach < 100 and excess(-reach) * excess(reach) > 0:
+    while reach < FURTHEST_OFFSET and excess(-reach) * excess(reach) > 0:
         reach *= 4
-    stored.save(scores(brentq(excess, -reach, reach, xtol=1e-3)), out)
+    stored.save(scores(brentq(excess, -reach, reach, xtol=OFFSET_TOLERANCE)), out)

@@ -15,6 +15,7 @@ Paths = tuple[Path, ...]
 
 
 def load_scores(paths: Paths) -> dict[str, PixelScores]:
+    """By method."""
     return {result.method: result for result in (stored.load(PixelScores, path) for path in paths)}
 
 
@@ -26,6 +27,7 @@ def load_published(path: Path, is_drive: bool) -> pd.DataFrame:
 def segmentation(
     data: str, published: Path, is_drive: bool, scores: Paths = (), matched: Paths = (), **out: Path
 ) -> None:
+    """The tables of pixel scores. `matched` holds those at the dense CRF's specificity."""
     results, papers = load_scores(scores), load_published(published, is_drive)
     summary = segmentation_tables.summary(results, data)
     tables = {
@@ -40,6 +42,7 @@ def segmentation(
 
 
 def tracing(data: str, published: Path, is_drive: bool, scores: Paths = (), **out: Path) -> None:
+    """The tables of tree scores."""
     results = [stored.load(TracingScores, path) for path in scores]
     summary = tracing_tables.summary(results, data)
     tables = {
@@ -58,6 +61,7 @@ def selection(
     scores: Paths = (),
     **out: Path,
 ) -> None:
+    """The tables of model selection. `searches` holds the last round of each search."""
     last = [stored.load(Round, path) for path in searches]
     tables = {
         "selection_history": selection_tables.history(last, data),

@@ -34,6 +34,7 @@ LAYERED_TRACERS: dict[str, Tracer] = {
 def write_folders(
     samples: list[Sample], method: str, out: Path, segmentations: Path | None = None
 ) -> None:
+    """An image folder for each sample, with the trees traced on the method's masks."""
     for sample, photograph, found in segmented(samples, method, segmentations):
         eye = traced(predict(photograph, found, locator=locate_by_rule), Facts())
         tracing = full_size(eye.prediction, eye.forest)

@@ -12,6 +12,7 @@ CHANNELS = tuple(f"variance {variance}" for variance in VARIANCES)
 
 
 def compute(band: Array) -> list[Array]:
+    """One channel for each blur, on whole grey levels."""
     return [window_entropy(np.rint(blur(band, variance**0.5))) for variance in VARIANCES]
 
 

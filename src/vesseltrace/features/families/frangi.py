@@ -12,6 +12,7 @@ GAMMA = 1.0  # in standard deviations of the image, so that no single bright spo
 
 
 def compute(band: Array) -> list[Array]:
+    """High where the curvature is strong across a direction and weak along it."""
     band = band / max(band.std(), np.float32(1e-6))
     best = np.zeros_like(band)
     for sigma in SIGMAS:

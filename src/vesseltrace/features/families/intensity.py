@@ -6,4 +6,5 @@ CHANNELS = ("intensity",)
 
 
 def compute(band: Array) -> list[Array]:
+    """The band with its sign turned."""
     return [-band]

@@ -10,5 +10,6 @@ LENGTH, ACROSS = 15, 3
 
 
 def compute(band: Array) -> list[Array]:
+    """Both means, less that of the square window around the line."""
     window_mean = cv2.blur(-band, (LENGTH, LENGTH), borderType=cv2.BORDER_REFLECT)
     return [mean - window_mean for mean in strongest_line(-band, LENGTH, ACROSS)]

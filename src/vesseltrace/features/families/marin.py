@@ -13,6 +13,7 @@ BACKGROUND_WINDOW, RADIUS = (69, 69), 8
 
 
 def compute(band: Array) -> list[Array]:
+    """The opening removes the light reflex along a vessel's middle."""
     without_reflex = cv2.morphologyEx(band, cv2.MORPH_OPEN, disc(1))
     complement = cv2.blur(without_reflex, BACKGROUND_WINDOW) - without_reflex
     return [cv2.morphologyEx(complement, cv2.MORPH_TOPHAT, disc(RADIUS))]

@@ -12,6 +12,7 @@ LENGTH = 9
 
 
 def compute(band: Array) -> list[Array]:
+    """One channel for each width of the filter's Gaussian profile."""
     return [
         np.max([cv2.filter2D(band, -1, _filter(variance**0.5, angle)) for angle in ANGLES], axis=0)
         for variance in VARIANCES

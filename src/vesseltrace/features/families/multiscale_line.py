@@ -11,5 +11,6 @@ CHANNELS = tuple(f"length {length}" for length in LENGTHS)
 
 
 def compute(band: Array) -> list[Array]:
+    """One channel for each length, less the mean of the window."""
     window_mean = cv2.blur(-band, (WINDOW, WINDOW), borderType=cv2.BORDER_REFLECT)
     return [strongest_line(-band, length)[0] - window_mean for length in LENGTHS]

@@ -10,4 +10,5 @@ SIGMAS = (1.0, 1.5, 2.0, 3.0, 4.0)
 
 
 def compute(band: Array) -> list[Array]:
+    """A dark vessel curves upwards across its width, at the scale of that width."""
     return [np.max([hessian_eigenvalues(band, sigma)[0] for sigma in SIGMAS], axis=0)]

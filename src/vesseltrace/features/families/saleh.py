@@ -10,6 +10,7 @@ RADIUS, BACKGROUND_WINDOW = 6, 25
 
 
 def compute(band: Array) -> list[Array]:
+    """Vessels come out bright."""
     enhanced = band + cv2.morphologyEx(band, cv2.MORPH_TOPHAT, disc(RADIUS))
     enhanced -= cv2.morphologyEx(band, cv2.MORPH_BLACKHAT, disc(RADIUS))
     grey = cv2.convertScaleAbs((enhanced + 128).clip(0))  # OpenCV's large medians are 8-bit

@@ -10,6 +10,7 @@ WINDOW = (49, 49)
 
 
 def compute(band: Array) -> list[Array]:
+    """A sigmoid of the locally standardised band, from 0 at its brightest to 1 at its darkest."""
     mean = cv2.blur(band, WINDOW)
     deviation = np.sqrt(np.maximum(cv2.blur(band**2, WINDOW) - mean**2, 1e-6))
 

@@ -11,6 +11,7 @@ LENGTH, SIGMA = 9, 1.75
 
 
 def compute(band: Array) -> list[Array]:
+    """Keep what is bright along a line and narrow across it, then filter its curvature likewise."""
     opened = _with_each_line(-band, cv2.MORPH_OPEN).max(axis=0)
     top_hats = _with_each_line(opened, cv2.MORPH_TOPHAT).sum(axis=0)
     curvature = -cv2.Laplacian(blur(top_hats, SIGMA), -1)
