@@ -40,6 +40,7 @@ WORDS = {
     "av": "A/V",
     "c": "C",
     "mb": "MB",
+    "validation": "Val.",
     "sha256": "SHA-256",
 }
 PHRASES = {
@@ -53,6 +54,7 @@ PHRASES = {
     "se_p_wilcoxon": "p, Wilcoxon",
     "p_wilcoxon": "p, Wilcoxon",
     "position_bandwidth": "θp",
+    "background_window": "Window",
 }
 
 

@@ -137,14 +137,16 @@ def choices(
             rows[-1] |= {f"test_{m}": tested[last.search].mean(m) for m in ("se", "sp", "f1")}
     if not rows:
         return Table.missing(title, NO_SEARCH, data)
-    caption = "Chosen by their scores on the validation images; no test image or label was read."
+    caption = (
+        "Chosen by their scores on the validation images (Val.); no test image or label was read."
+    )
     if is_drive and any(last.target for last in searches):
         caption += (
             " But the aim, as in the paper, is the second observer's published Se and Sp, and "
             "those were measured on the test set."
         )
     caption += (
-        " θp is the kernel's reach in pixels, the zoom scales the working size, and the offset "
-        "shifts the operating point."
+        " θp is the kernel's reach in pixels, the zoom scales the working size, the window is "
+        "the background's, and the offset shifts the operating point."
     )
     return Table(title, caption, pd.DataFrame(rows), data)
