@@ -128,10 +128,11 @@ general: # the target `general`, which makes the shipped model
     rounds:
       - { photographs: 60, steps: 2400, narrow_fields: 0.1, uneven_red: 0.5 }
       - { photographs: null, steps: 11000, narrow_fields: 0.25, uneven_red: 0.5 }
+      - { photographs: null, steps: 16000, narrow_fields: 0.25, uneven_red: 0.5 }
     labelled_share: 0.35 # of a round's patches, from photographs with artery/vein labels
     calibre: 6.5
     labelled_calibres: [5, 6, 7.2]
-    views: 2
+    views: 1
     fine_views: 1
 
 landmarks: # the target `landmarks`, which makes the network for the disc, fovea and side

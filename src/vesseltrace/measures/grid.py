@@ -119,7 +119,7 @@ class Grid:
             return np.asarray(start + within.clip(0, size), np.intp)
 
         rows, columns = borders(parts * top, parts * height), borders(parts * left, parts * width)
-        return _counts(np.ascontiguousarray(image), np.uint8(bits), rows, columns) / parts**2
+        return _counts(np.ascontiguousarray(image), bits, rows, columns) / parts**2
 
 
 def totals(bits: Array, values: Array) -> Array:
@@ -130,13 +130,14 @@ def totals(bits: Array, values: Array) -> Array:
 @compiled
 def _counts(image: Array, bits: int, rows: Array, columns: Array) -> Array:
     """Between each two `rows` and `columns`. An integral image would take ten times as long."""
+    wanted = np.uint8(bits)  # bytes against bytes vectorise best
     counts, band = np.zeros((len(rows) - 1, len(columns) - 1)), np.empty(image.shape[1], np.uint16)
     for down in range(len(counts)):
         band[:] = 0
         for row in range(rows[down], rows[down + 1]):
             line = image[row]
             for column in range(len(band)):
-                band[column] += line[column] & bits != 0
+                band[column] += line[column] & wanted != 0
         for across in range(counts.shape[1]):
             for column in range(columns[across], columns[across + 1]):
                 counts[down, across] += band[column]

@@ -187,7 +187,7 @@ class Network:
         for axes in flips:
             inputs[f"{part}contrast"] = np.ascontiguousarray(np.flip(batch, axes))
             views.append(np.flip(self._session.run([f"{part}logits"], inputs)[0], axes))
-        mean = views[0] if len(views) == 1 else sum(views) / len(views)
+        mean = views[0] if len(views) == 1 else np.mean(views, axis=0)
         return np.asarray(mean[0, :, :height, :width])
 
 
