@@ -8,7 +8,17 @@ import pandas as pd
 from vesseltrace.reporting.tables import Table
 
 TIMINGS = ["features", "inference", "learner", "segmenters", "tracing", "analysis", "commands"]
-OTHERS = ["review", "fields", "agreement", "pvbm", "landmarks", "limits", "flags", "projection"]
+OTHERS = [
+    "scale",
+    "review",
+    "fields",
+    "agreement",
+    "pvbm",
+    "landmarks",
+    "limits",
+    "flags",
+    "projection",
+]
 OTHERS += ["optimality", "constants"]
 OTHERS += ["stability", "stability_regions", "standard_errors"]  # these share their analyses
 OTHERS += ["stability_narrow", "kinds"]

@@ -1,48 +1,35 @@
-"""Reviewing a synthetic study of 200,000 photographs in Chromium. It needs 4 GB of disk.
+"""Reviewing the synthetic study of the suite `scale`, with 200,000 photographs, in Chromium.
 
-One eye is real: the CC0 photograph, at 1411 pixels. The rest are copies of its record with other
-names and numbers, and have no pictures.
+Corrections are timed on its real eye, and on that photograph enlarged to 12 megapixels.
 """
 
-import json
 import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
+import cv2
 import psutil
+import skimage.data
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.scale import SIZES, grow
 from benchmarks.timing import Row
 from vesseltrace import analyze_files
-from vesseltrace.study.headlines import HEADLINES
-from vesseltrace.study.tables import write_tables
+from vesseltrace.export.pictures import write_picture
 
-EYES = 200_000
 PATIENCE_MS = 600_000
 PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
-def synthetic_study(study: Path, count: int) -> None:
-    analyze_files(str(files("skimage.data") / "retina.jpg"), study, jobs=1)
-    record = json.loads((study / "retina/result.json").read_text())
-    varied = [name for line in HEADLINES for name in (line.column, line.error)]
-    real = {name: value for name in varied if (value := record["measurements"].get(name))}
-    rng = np.random.default_rng(0)
-    for number in range(1, count):
-        name = f"{1_000_000 + number // 2}_{('left', 'right')[number % 2]}"
-        factors = rng.lognormal(0, 0.08, len(real))
-        record["measurements"] |= dict(zip(real, factors * list(real.values()), strict=True))
-        record["description"]["own"] = {"site": f"site {number % 5}", "age": str(40 + number % 41)}
-        record |= {"source": f"/absent/{name}.png", "shown": f"biobank/{name}.png"}
-        (study / name).mkdir()
-        (study / name / "result.json").write_text(json.dumps(record))
-    write_tables(study)
+def add_large_eye(home: Path) -> None:
+    """Which also writes the study's tables."""
+    large = cv2.resize(skimage.data.retina(), (3464, 3464), interpolation=cv2.INTER_CUBIC)
+    write_picture(large, home / "large.jpg")
+    analyze_files(home / "large.jpg", home / "study", lean=True, jobs=1)
 
 
 def timed(what: str, work: Callable[[], object], program: psutil.Process) -> Row:
@@ -69,6 +56,7 @@ def steps(page: Page, link: str, study: Path) -> dict[str, Callable[[], object]]
 
     def real_eye() -> None:
         page.keyboard.press("Enter")
+        page.wait_for_selector("#trunks button")
         page.wait_for_selector("#photograph image.loaded[href^=blob]")
 
     def in_table() -> None:
@@ -88,6 +76,10 @@ def steps(page: Page, link: str, study: Path) -> dict[str, Callable[[], object]]
         "swap a trunk's kind": lambda: (page.keyboard.press("t"), saved("s")),
         "accept": lambda: saved("Enter"),
         "then until summary.csv shows it": in_table,
+        "open the eye of 12 megapixels": lambda: (page.fill("#filter", "large"), real_eye()),
+        "swap a trunk's kind there": lambda: (page.keyboard.press("t"), saved("s")),
+        "remove a vessel there": lambda: (page.keyboard.press("t"), saved("x")),
+        "set its disc, which traces anew": lambda: (page.keyboard.type("d."), saved("Enter")),
         "open index.html": lambda: opened((study / "index.html").as_uri()),
     }
 
@@ -102,7 +94,8 @@ def review(study: Path) -> Iterator[Row]:
         try:
             link = server.stdout.readline().split()[-1]
             for what, step in steps(page, link, study).items():
-                yield timed(what, lambda s=step: (s(), page.evaluate(PAINTED)), psutil.Process())
+                row = timed(what, lambda s=step: (s(), page.evaluate(PAINTED)), psutil.Process())
+                yield row | {"server MB": psutil.Process(server.pid).memory_info().rss / 2**20}
         finally:
             server.kill()  # the study is thrown away, so its other tables need no writing
             browser.close()
@@ -110,5 +103,7 @@ def review(study: Path) -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     with TemporaryDirectory() as folder:
-        synthetic_study(Path(folder), EYES)
-        yield from review(Path(folder))
+        home = Path(folder).resolve()
+        grow(home, 0, SIZES[-1])
+        add_large_eye(home)
+        yield from review(home / "study")

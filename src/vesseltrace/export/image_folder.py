@@ -19,7 +19,8 @@ from vesseltrace.files import atomic
 from vesseltrace.measures.retina import Measurements
 
 PREVIEW = "preview.jpg"
-LEAN_SIDE, LEAN_QUALITY = 640, 70  # about 20 kB, in which trunks and the disc can still be judged
+LEAN_BYTES = 285_000  # with its record and its rows of the tables, a lean eye stays under 300 kB
+LEAN_SIDES, LEAN_QUALITY = (640, 480, 320), 70  # trunks and the disc can still be judged in these
 
 
 def write_image_folder(
@@ -52,15 +53,27 @@ def write_image_folder(
     return [STATE_FILE, *pictures, *texts]
 
 
-def write_preview(photograph: Photograph | None, folder: Path, small: bool = False) -> list[str]:
+def write_preview(photograph: Photograph | None, folder: Path) -> list[str]:
     if photograph is None:
         return []
     with atomic(folder / PREVIEW) as partial:
-        if small:
-            write_picture(preview(photograph, LEAN_SIDE), partial, LEAN_QUALITY)
-        else:
-            write_picture(preview(photograph), partial)
+        write_picture(preview(photograph), partial)
     return [PREVIEW]
+
+
+def write_lean_folder(photograph: Photograph | None, eye: Eye | None, folder: Path) -> None:
+    """Into an empty folder: the stored eye, and the largest preview that there is then room for."""
+    room = LEAN_BYTES
+    if eye is not None:
+        write_eye(eye, folder / STATE_FILE)
+        room -= (folder / STATE_FILE).stat().st_size
+    if photograph is None:
+        return
+    for side in LEAN_SIDES:
+        photograph = preview(photograph, side)
+        write_picture(photograph, folder / PREVIEW, LEAN_QUALITY)
+        if (folder / PREVIEW).stat().st_size <= room:
+            return
 
 
 def write_tables(measurements: Measurements, folder: Path) -> list[str]:

@@ -16,7 +16,7 @@ from vesseltrace.analysis.single import file_facts
 from vesseltrace.arrays import Photograph
 from vesseltrace.data.images import read_photograph
 from vesseltrace.errors import InputError, Ungradable
-from vesseltrace.export.image_folder import PREVIEW, write_preview
+from vesseltrace.export.image_folder import PREVIEW, write_lean_folder, write_preview
 from vesseltrace.eye.corrections import Edit
 from vesseltrace.eye.state import Eye, Origin, Prediction
 from vesseltrace.eye.state_file import STATE_FILE, read_eye, write_eye
@@ -130,13 +130,15 @@ class _Work:
 
     def write(self, staged: Path) -> None:
         preview = None if self.photograph is not None else self._picture_at_hand()
-        if self.analysis and not self.record.lean:
+        if self.record.lean:
+            write_lean_folder(self.photograph, self.eye, staged)
+        elif self.analysis:
             picture = self.photograph
             if preview:
                 picture = cv2.resize(read_photograph(preview), self.record.size)
             replace(self.analysis, photograph=picture).write(staged)
-        else:  # lean or refused; a person can still check the picture, and correct the eye
-            write_preview(self.photograph, staged, small=self.record.lean)
+        else:  # refused; the picture lets a person check that, and the eye lets them correct it
+            write_preview(self.photograph, staged)
             if self.eye:
                 write_eye(self.eye, staged / STATE_FILE)
         if preview:

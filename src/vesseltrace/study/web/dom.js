@@ -24,6 +24,9 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** A long name breaks after a folder or an underscore, and not inside a word. */
+export const breakable = (name) => name.split(/(?<=[/\\_])/).map((part) => [part, html("wbr")]);
+
 export const coloured = (colour) => `--colour: ${colour}`;
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const counted = (number) => number.toLocaleString("en");

@@ -16,7 +16,9 @@ function run(command, key) {
 
 /** Shift counts for letters and named keys. Signs and digits need it on some keyboards anyway. */
 function nameOf(event) {
-  const key = event.key === " " ? "Space" : event.key.replace("Arrow", "");
+  const isOtherScript = /^[^\P{L}\p{Script=Latin}]$/u.test(event.key) && /^Key/.test(event.code);
+  const typed = isOtherScript ? event.code.at(-1) : event.key; // then by the key's place
+  const key = typed === " " ? "Space" : typed.replace("Arrow", "");
   const isSign = key.length === 1 && !/\p{L}/u.test(key);
   const isShortcut =
     (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
@@ -38,7 +40,8 @@ function isTaken(target, key) {
 
 document.addEventListener("keydown", (event) => {
   if (!event.key || $("dialog[open]")) return;
-  const { target } = event;
+  // A dialog that has just closed keeps the focus for a moment.
+  const target = event.target.closest("dialog") ? document.body : event.target;
   const key = nameOf(event);
   if (target.matches("input, select") && ["Escape", "Enter"].includes(key)) {
     event.preventDefault(); // Escape would empty the filter

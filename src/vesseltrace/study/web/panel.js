@@ -1,6 +1,6 @@
 // The facts and numbers beside the photograph.
 
-import { $, capitalised, coloured, fill, html } from "dom";
+import { $, breakable, capitalised, coloured, fill, html } from "dom";
 import { headlinesOf, on, state } from "state";
 import { putCursor, swapKind } from "tools";
 import { aKind, doubtfulTrunk, otherKind } from "vessels";
@@ -15,14 +15,22 @@ const DONE = {
   accept: () => "Accepted",
   reject: ({ reason }) => `Rejected: ${reason}`,
 };
+const MEANINGS = {
+  CRAE: "Central retinal artery equivalent: one width that stands for the six widest arteries",
+  CRVE: "Central retinal vein equivalent: one width that stands for the six widest veins",
+  AVR: "Artery-to-vein ratio of these equivalents, from equal numbers of each",
+  Density: "The share of the field of view that vessels cover",
+  "Fractal dimension": "How fully the vessels' pattern fills the field, by box counting",
+  "Arc / chord": "Tortuosity: a segment's length over the distance between its ends",
+};
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 4, useGrouping: false });
 
 let atFirst = []; // the eye's numbers when it was opened, so that a change stands out
 
 const heading = (text) => html("h3", {}, text);
-const tableRow = (label, value, after, kind) =>
-  html("tr", { class: kind }, html("th", {}, label), html("td", {}, value), html("td", {}, after));
+const tableRow = (label, value, after, kind, title) =>
+  html("tr", { class: kind, title }, html("th", {}, label), html("td", {}, value), html("td", {}, after));
 
 function standing({ status, reason, review, side, own }, note) {
   const words = [...new Set([status, review])]
@@ -52,8 +60,10 @@ function numbers(eye) {
       unit,
     ];
     const kind = `${inZone(column) ? "major" : ""} ${value === atFirst[place].value ? "" : "changed"}`;
-    return tableRow(label, value?.toFixed(decimals) ?? "–", after, kind);
+    return tableRow(label, value?.toFixed(decimals) ?? "–", after, kind, MEANINGS[label]);
   });
+  const inZoneB = headlinesOf(eye).filter(({ column }) => inZone(column)).length;
+  rows.splice(inZoneB, 0, html("tr", {}, html("th", { colspan: 3 }, heading("Whole field"))));
   return [rows, html("caption", {}, heading("Zone B, ± standard error"))];
 }
 
@@ -120,7 +130,7 @@ function draw() {
   const { drawing, measurements = [] } = detail ?? {};
   const doubtful = doubtfulTrunk(drawing);
   document.title = `${eye.image} · vesseltrace`;
-  $("#name").textContent = eye.image;
+  fill($("#name"), breakable(eye.image));
   fill($("#standing"), standing(eye, detail?.note));
   fill($("#numbers"), numbers(eye));
   fill(

@@ -1,6 +1,6 @@
 // The list of eyes: its filter, order and pages.
 
-import { $, clamp, counted, fill, html } from "dom";
+import { $, breakable, clamp, counted, fill, html } from "dom";
 import { address, emit, headlinesOf, on, settings, state, withUnit } from "state";
 
 const PAGE = 100;
@@ -108,14 +108,16 @@ function entry(eye) {
   const labels = [...LISTED_NUMBERS, ORDERS[$("#order").value].label];
   const numbers = headlinesOf(eye)
     .filter(({ label, value }) => labels.includes(label) && value !== undefined)
-    .map(({ label, value, decimals }) => `${label}\u00a0${value.toFixed(decimals)}`);
+    .map(({ label, value, decimals, unit }) =>
+      [label, value.toFixed(decimals), unit].filter(Boolean).join("\u00a0"),
+    );
   const badge = eye.review || (eye.status === "ok" ? "" : eye.status);
   return html(
     "div",
     { role: "option", "aria-selected": eye === state.eye, click: () => select(eye) },
     badge && html("span", { class: `badge ${badge}` }, badge),
-    html("span", { class: "image" }, eye.image),
-    html("small", {}, numbers.join(" ") || eye.reason),
+    html("span", { class: "image" }, breakable(eye.image)),
+    html("small", {}, numbers.join(", ") || eye.reason),
   );
 }
 

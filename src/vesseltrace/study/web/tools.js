@@ -16,6 +16,7 @@ const USUAL_DISC = 0.07; // its radius, as a share of the photograph's shorter s
 const HINTS = {
   artery: "Choose the vessel that is an artery",
   vein: "Choose the vessel that is a vein",
+  swap: "No trunk is in doubt. Choose the vessel whose kind is wrong",
   remove: "Choose what is no vessel",
   cut: "Choose where to cut",
   join: "Choose the vessel to join",
@@ -56,7 +57,8 @@ function finish(correction) {
   correct(correction);
 }
 
-function actOn(tool, { place }, whole) {
+function actOn(tool, { index, place }, whole) {
+  if (tool === "swap") tool = otherKind(segments()[index].kind);
   if (tool !== "join") return finish({ ...EDITS[tool](whole || tools.whole), ...xy(place) });
   cursor = joining = place;
   arm("parent");
@@ -69,12 +71,13 @@ export function useOnVessel(tool, whole = false) {
   else arm(tool);
 }
 
-/** Give the aimed vessel, or else the most doubtful trunk, the other kind. */
+/** Give the aimed vessel, or else the most doubtful trunk, the other kind; or wait for one. */
 export function swapKind(trunk) {
   const vessel = !trunk && aimedVessel();
   trunk ??= doubtfulTrunk(state.detail.drawing);
-  if (vessel) actOn(otherKind(segments()[vessel.index].kind), vessel, false);
+  if (vessel) actOn("swap", vessel, false);
   else if (trunk) finish({ ...EDITS[otherKind(trunk.kind)](false), x: trunk.x, y: trunk.y });
+  else useOnVessel("swap");
 }
 
 export function placeLandmark(tool) {
