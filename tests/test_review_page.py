@@ -30,6 +30,8 @@ LONG = "a very long folder/" * 6 + "{}/" + "and a very long name " * 3 + ".png"
 SELECTED = "[aria-selected=true]"
 TABLET = {"viewport": {"width": 820, "height": 1100}, "has_touch": True, "is_mobile": True}
 
+CRAE = "crae_zone_b_um"
+
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory, retina):
@@ -252,8 +254,8 @@ def test_each_correction_reaches_the_table(open_tab, original, tmp_path):
         eventually(lambda: vein_pixels(page) < 0.9 * veins)
         row = row_once(study, "a", "corrected")
         assert float(row["vein_length_px"]) < 0.9 * float(before["vein_length_px"])
-        assert row["reviewed_by"] == "grader 1" and row["reviewed_at"] and row[AVR] != before[AVR]
-        assert f"AVR{float(row[AVR]):.3f}" in text(page, "#numbers")
+        assert row["reviewed_by"] == "grader 1" and row["reviewed_at"]
+        assert row[CRAE] != before[CRAE] and f"CRAE{float(row[CRAE]):.1f}" in text(page, "#numbers")
 
         artery = on_screen(page, *on_a_trunk(first, "artery"))
         page.mouse.move(0, 0)
