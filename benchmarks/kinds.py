@@ -25,7 +25,7 @@ from vesseltrace.tracing.layered_tracer import Options
 from vesseltrace.tracing.maps import DRIVE_DISC_RADIUS
 from vesseltrace.tracing.tracers import LayeredTracer, trace
 
-TRUSTS = (0.35, 0.5, 1.0, 1.4)
+TRUSTS = (0.35, 0.7, 1.4)
 CONSTANTS = {
     "bridging.MAX_COST": (12, 50),
     "layered_graph.MERGE": (1.0, 2.2),

@@ -93,8 +93,6 @@ def test_the_gradient_equals_finite_differences():
         ends=rng.normal(size=(8, 2)),
         end_names=[],
         pairs=rng.normal(size=(len(PAIRS), 2)),
-        abreast=rng.integers(4, size=(6, 2)),
-        neighbours=rng.normal(size=(6, 2)),
         lean=rng.normal(size=4),
         contrast=np.zeros(0),
         stated=np.zeros((4, 2), bool),
@@ -103,7 +101,7 @@ def test_the_gradient_equals_finite_differences():
         rooted=np.arange(8) == 0,
     )
     example = Example(cues, symmetric(rng), np.zeros((4, 2)))
-    matrices = [rng.normal(0, 0.5, (3, columns)) for columns in (2, 7, 2, 4, 2, 1)]
+    matrices = [rng.normal(0, 0.5, (3, columns)) for columns in (2, 7, 2, 4)]
 
     def log_likelihood(changed, step):
         moved = [m + step if index == changed else m for index, m in enumerate(matrices)]

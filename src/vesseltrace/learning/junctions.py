@@ -22,7 +22,6 @@ from vesseltrace.tracing.scoring import (
     Scores,
     TracerWeights,
     beliefs_of,
-    neighbours_leans,
     score,
 )
 from vesseltrace.tracing.wirings import EndEvent, PairEvent
@@ -57,9 +56,9 @@ def fit_weights(examples: Sequence[Example], steps: int = STEPS, seed: int = 0) 
 
 
 def as_weights(matrices: Sequence[Array]) -> TracerWeights:
-    """From the hidden and the output matrix of the ends, of the pairs and of the neighbours."""
+    """From the hidden and the output matrix of the ends, and then those of the pairs."""
     lists = [matrix.tolist() for matrix in matrices]
-    return TracerWeights(Perceptron(*lists[:2]), Perceptron(*lists[2:4]), Perceptron(*lists[4:]))
+    return TracerWeights(Perceptron(*lists[:2]), Perceptron(*lists[2:]))
 
 
 def gradient(example: Example, weights: TracerWeights) -> list[Array]:
@@ -69,13 +68,11 @@ def gradient(example: Example, weights: TracerWeights) -> list[Array]:
     free_states, free_events = _expected(cues, scores, 0.0)
     of_states = np.tensordot(states - free_states, STATES_OF_OUTPUT, ((1, 2), (1, 2)))
     of_evidence = np.tensordot(states - free_states, ARTERY_SIGN, 2)[::2] / 2
-    of_trust = np.repeat(of_evidence * scores.own_evidence / 2, 2)
+    of_trust = np.repeat(of_evidence * scores.evidence / 2, 2)
     of_ends = np.column_stack([events.ends - free_events.ends, of_states, of_trust])
-    of_neighbours = of_evidence[cues.abreast[:, 0]] * neighbours_leans(cues)
     return [
         *_backward(weights.ends, cues.ends, of_ends),
         *_backward(weights.pairs, cues.pairs, events.pairs - free_events.pairs),
-        *_backward(weights.neighbours, cues.neighbours, of_neighbours[:, None]),
     ]
 
 
@@ -96,9 +93,8 @@ def _backward(perceptron: Perceptron, cues: Array, slopes: Array) -> list[Array]
 
 def _initial(cues: Cues, rng: np.random.Generator) -> list[Array]:
     """A start whose trees lead away from the disc. Labels can't tell that from its reverse."""
-    of_ends, of_pairs, of_neighbours = (
-        rng.normal(0, 0.15, (inputs.shape[1] + 1, HIDDEN))
-        for inputs in (cues.ends, cues.pairs, cues.neighbours)
+    of_ends, of_pairs = (
+        rng.normal(0, 0.15, (inputs.shape[1] + 1, HIDDEN)) for inputs in (cues.ends, cues.pairs)
     )
     end_events, states, pair_events = (
         np.zeros((HIDDEN + 1, len(outputs))) for outputs in (EndEvent, Output, PairEvent)
@@ -109,7 +105,7 @@ def _initial(cues: Cues, rng: np.random.Generator) -> list[Array]:
     of_ends[:, 0] = np.arange(len(of_ends)) == cues.end_names.index("leads outwards")
     states[0, [Output.ALONE, Output.FUSED]] = 1.5
     ends = np.hstack([end_events, states])
-    return [of_ends, ends, of_pairs, pair_events, of_neighbours, np.zeros((HIDDEN + 1, 1))]
+    return [of_ends, ends, of_pairs, pair_events]
 
 
 def _with_noisy_lean(example: Example, rng: np.random.Generator) -> Example:

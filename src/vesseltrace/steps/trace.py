@@ -26,7 +26,6 @@ LAYERED_TRACERS: dict[str, Tracer] = {
     "layered": LayeredTracer(),
     "layered, no bridges": LayeredTracer(Options(bridges=False)),
     "layered, kinds first": LayeredTracer(Options(joint_kinds=False)),
-    "layered, no neighbours": LayeredTracer(Options(neighbours=False)),
     "layered, no shared segments": LayeredTracer(Options(shared_segments=False)),
 }
 

@@ -1,4 +1,4 @@
-"""What the layered tracer knows of each segment's ends, and of segments that meet or lie abreast.
+"""What the layered tracer knows of each segment's ends, and of the ends that meet.
 
 No cue depends on which way up the picture is, and lengths are in the eye's own scale. Only the
 `lean` tells arteries from veins. Each cue is shifted and scaled to lie within about -2 and 2; the
@@ -14,7 +14,6 @@ from scipy.special import expit
 from vesseltrace.arrays import Array, Mask
 from vesseltrace.tracing.junctions import Junctions
 from vesseltrace.tracing.maps import Maps
-from vesseltrace.tracing.neighbours import Sightings, sightings
 from vesseltrace.tracing.pixel_paths import at_far_end
 from vesseltrace.tracing.skeleton import SkeletonGraph, unit
 
@@ -26,7 +25,6 @@ ROOT_REACH = 6.0  # beyond the disc's rim
 RIM_REACH = 6.0  # a vessel may come into the picture this close to its rim
 STATED_ODDS = 4.75  # of at most 5; resampling takes a little from a thin vessel's label
 STATED_SHARE = 0.6  # of a segment's points; its ends lie in other vessels
-ABREAST_CUES = ("bulk", "length", "faintness", "distance")  # of each of two neighbours
 
 Columns = dict[str, Array]
 
@@ -37,8 +35,6 @@ class Cues:
     ends: Array  # (2S, cues)
     end_names: list[str]
     pairs: Array  # (P, cues), for `junctions.pairs`
-    abreast: Array  # (R, 2) a segment, and one that it sees to its side
-    neighbours: Array  # (R, cues), for `abreast`
     lean: Array  # (S,) the maps' mean log-odds of artery against vein
     contrast: Array  # (N,) at each point, the lean of the half at `to_half` less the other half's
     stated: Mask  # (S, 2) whether a person's labels put an artery there, and a vein
@@ -48,7 +44,7 @@ class Cues:
 
 
 def gather_cues(graph: SkeletonGraph, maps: Maps) -> Cues:
-    paths, junctions, seen = graph.paths, Junctions(graph.meetings), sightings(graph)
+    paths, junctions = graph.paths, Junctions(graph.meetings)
     vessel = paths.along(maps.probability)
     lean, both = maps.kind_odds(paths.points)
     shape = _shape(graph, maps, vessel)
@@ -61,8 +57,6 @@ def gather_cues(graph: SkeletonGraph, maps: Maps) -> Cues:
         ends=_table(ends),
         end_names=list(ends),
         pairs=_table(_meeting(graph, junctions, shape)),
-        abreast=paths.owners[np.column_stack([seen.viewers, seen.seen])],
-        neighbours=_table(_abreast(graph, seen, ends)),
         lean=paths.mean(lean * vessel) / np.maximum(paths.mean(vessel), 0.5),
         contrast=halves[0] - halves[1],
         stated=np.any([_stated(graph, odds) for odds in (lean, *halves)], axis=0),
@@ -162,21 +156,6 @@ def _meeting(graph: SkeletonGraph, junctions: Junctions, shape: Columns) -> Colu
         "second has a straighter way": turn - least_turn[second],
         "no fork": graph.degree[first] == 2,
         "crossing": graph.degree[first] > 3,
-    }
-
-
-def _abreast(graph: SkeletonGraph, seen: Sightings, ends: Columns) -> Columns:
-    paths = graph.paths
-    viewer, other = paths.owners[seen.viewers], paths.owners[seen.seen]
-    apart = np.hypot(*(paths.points[seen.viewers] - paths.points[seen.seen]).T) / graph.scale
-    meets = graph.junction.reshape(-1, 2)
-    middle = {name: (ends[name][::2] + ends[name][1::2]) / 2 for name in ABREAST_CUES}
-    return {
-        "apart": np.log1p(apart) - 3,
-        "alignment": 3 * seen.alignment - 2,
-        "they meet": (meets[viewer, :, None] == meets[other, None, :]).any(axis=(1, 2)),
-        **{f"viewer's {name}": values[viewer] for name, values in middle.items()},
-        **{f"other's {name}": values[other] for name, values in middle.items()},
     }
 
 

@@ -27,7 +27,7 @@ MIN_LEAF, SOLID_SHARE = 4.0, 0.7  # an end branch with less of both inside the m
 MAX_EVIDENCE = 30.0  # in log-odds; well short of what a person's label counts for
 # Beliefs count the evidence in loops twice, and so are too sure. `make bench ARGS=kinds` chooses
 # these factors on their log-odds, for a twig's width and a trunk's, and also `Options.trust`.
-CONFIDENCE_SLOPES, SLOPE_WIDTHS = (0.55, 0.9), (2.0, 4.0)
+CONFIDENCE_SLOPES, SLOPE_WIDTHS = (0.42, 0.8), (2.0, 4.0)
 SUREST = 1e-4  # a belief nearer to 0 or 1 is no surer: some labels and masks are plain wrong
 
 
@@ -37,9 +37,8 @@ class Options:
 
     bridges: bool = True
     joint_kinds: bool = True  # or else each segment takes the maps' kind, and trees follow
-    neighbours: bool = True
     shared_segments: bool = True
-    trust: float = 0.7  # in the maps' kinds, as a factor on their fitted weight
+    trust: float = 1.0  # in the maps' kinds, as a factor on their fitted weight
 
 
 def trace_layers(maps: Maps, weights: TracerWeights, options: Options) -> Forest:
@@ -71,7 +70,7 @@ def trace_layers(maps: Maps, weights: TracerWeights, options: Options) -> Forest
 
 
 def _state_scores(cues: Cues, scores: Scores, options: Options) -> Array:
-    evidence = options.trust * (scores.evidence if options.neighbours else scores.own_evidence)
+    evidence = options.trust * scores.evidence
     if not options.joint_kinds:
         evidence = MAX_EVIDENCE * np.sign(cues.lean) * cues.solid
     states = scores.states_given(evidence.clip(-MAX_EVIDENCE, MAX_EVIDENCE))

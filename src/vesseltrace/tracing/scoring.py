@@ -18,7 +18,6 @@ from vesseltrace.tracing.wirings import EndEvent, Flow
 SHIPPED = Path(__file__).parents[1] / "models" / "tracer.json"
 IMPOSSIBLE = -60.0  # a log-weight
 BACKFLOW = -6.0  # for a vessel that ends in the disc, as one fed by a loop of the mask would
-NEIGHBOUR_SHARE = 0.3  # a segment has many sightings, so each is scaled down
 
 
 class Output(IntEnum):
@@ -66,20 +65,14 @@ class Perceptron:
 class TracerWeights:
     ends: Perceptron
     pairs: Perceptron
-    neighbours: Perceptron
     trained_on: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
     states: Array  # (2S, 3, 3) from the vessels' shape alone
-    own_evidence: Array  # (S,) the log-odds of artery that the maps add
-    neighbours_evidence: Array  # (S,) those from the maps' kinds of the vessels to its sides
+    evidence: Array  # (S,) the log-odds of artery that the maps add
     events: EventValues
-
-    @property
-    def evidence(self) -> Array:
-        return np.asarray(self.own_evidence + self.neighbours_evidence)
 
     def states_given(self, evidence: Array) -> Array:
         return np.asarray(self.states + np.repeat(evidence, 2)[:, None, None] / 2 * ARTERY_SIGN)
@@ -89,11 +82,6 @@ def affine(inputs: Array, matrix: Array) -> Array:
     return np.asarray(inputs @ matrix[:-1] + matrix[-1])
 
 
-def neighbours_leans(cues: Cues) -> Array:
-    """(R,) for each sighting, the kind of what is seen: above 0 for an artery."""
-    return np.asarray(NEIGHBOUR_SHARE * np.tanh(cues.lean / 2)[cues.abreast[:, 1]])
-
-
 def score(cues: Cues, weights: TracerWeights) -> Scores:
     events, outputs = np.hsplit(weights.ends(cues.ends), [len(EndEvent)])
     states = np.tensordot(outputs[:, : Output.TRUST], STATES_OF_OUTPUT, 1)
@@ -101,13 +89,7 @@ def score(cues: Cues, weights: TracerWeights) -> Scores:
     states[np.repeat(cues.solid, 2), Flow.ABSENT, Flow.ABSENT] = IMPOSSIBLE
     events[cues.rooted & (at_far_end(cues.distances) > cues.distances), EndEvent.STOPS] += BACKFLOW
     trust = np.exp(outputs[:, Output.TRUST].reshape(-1, 2).mean(axis=1))
-    sightings = weights.neighbours(cues.neighbours)[:, 0] * neighbours_leans(cues)
-    return Scores(
-        states,
-        own_evidence=trust * cues.lean,
-        neighbours_evidence=np.bincount(cues.abreast[:, 0], sightings, len(cues.lean)),
-        events=EventValues(events, weights.pairs(cues.pairs)),
-    )
+    return Scores(states, trust * cues.lean, EventValues(events, weights.pairs(cues.pairs)))
 
 
 def beliefs_of(cues: Cues, scores: Scores, state_scores: Array) -> FlowBeliefs:
