@@ -15,7 +15,7 @@ from vesseltrace.jit import compiled
 from vesseltrace.measures.curves import arc_lengths
 
 # In pixels at DRIVE's scale.
-STRETCH, SHORTEST_STRETCH = 8.0, 3.0
+STRETCH, SHORTEST_STRETCH = 12.0, 3.0
 FLANK = 2.5  # how far beyond a wall the background is sought
 SAMPLES_PER_PIXEL = 2  # of the shade, across the vessel
 MIN_DEPTH, MIN_SIGNIFICANCE = 1.0, 4.0  # of a wall: in levels of shade, and in standard errors
@@ -24,7 +24,7 @@ MIN_DEPTH, MIN_SIGNIFICANCE = 1.0, 4.0  # of a wall: in levels of shade, and in 
 WIDER, CRISPER = 60, 25  # percentiles
 QUARTILE_RANGE = 1.349  # of a Gaussian, in sigmas
 LEAST_SHARE = 0.5  # of the blurred width; below it the profile no longer tells widths apart
-MASK_SHARE = 0.65  # of a width, where the mask's widths foretell the light's perfectly
+MASK_SHARE = 0.5  # of a width, where the mask's widths foretell the light's perfectly
 
 
 def light_widths(
