@@ -130,3 +130,18 @@ def test_a_blank_training_photograph_is_refused(kind, with_fov, eye, tmp_path):
     save(pixels, sample.image)
     with pytest.raises(InputError, match="a.png: is blank"):
         check_sample(sample)
+
+
+def test_a_local_run_leaves_no_timers_to_wake_the_scheduler(tmp_path):
+    (tmp_path / "Snakefile").write_text(
+        "import threading\n"
+        "from vesseltrace.pipeline.polling import stop_polling\n"
+        "onstart: stop_polling(workflow)\n"
+        "onsuccess: print(sum(isinstance(t, threading.Timer) for t in threading.enumerate()))\n"
+        "rule one:\n"
+        "    output: 'made'\n"
+        "    shell: 'touch {output}'\n"
+    )
+    command = [sys.executable, "-m", "snakemake", "--cores", "1"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout.strip() == "0"

@@ -9,6 +9,7 @@ import sys
 from vesseltrace.code_hash import code_hash
 from vesseltrace.learning.candidates import Candidate
 from vesseltrace.pipeline.jobs import ByContent, needs, step, templates
+from vesseltrace.pipeline.polling import stop_polling
 from vesseltrace.pipeline.run import DEMO_FOLDER, only_labels
 from vesseltrace.pipeline.terminal import Progress, print_headline
 
@@ -56,6 +57,7 @@ wildcard_constraints:
 
 
 onstart:
+    stop_polling(workflow)
     planned = list(workflow.dag.needrun_jobs())
     RUN.start(
         {job.wildcards.get("dataset") for job in planned},
