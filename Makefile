@@ -7,7 +7,7 @@ INSTALL := $(BIN)/pip install --quiet --prefer-binary $(PINS) --editable
 # Passed through the environment, so that a path stays one word whatever is in it.
 export DATA AV OUT
 
-.PHONY: run test test-slow test-slurm lint bench
+.PHONY: run test test-slow test-lowest test-slurm lint bench
 
 run: .venv/base
 	$(BIN)/vesseltrace reproduce $(if $(DATA),--data "$$DATA") $(if $(AV),--av "$$AV") \
@@ -19,6 +19,16 @@ test: .venv/dev
 test-slow: .venv/train
 	$(BIN)/pytest -m slow --numprocesses 2 --dist loadgroup
 
+# Reading, one eye, a study and its server, at the oldest release of each dependency that we allow.
+LOWEST_TESTS := analyze corrections decoders images lean measures packing png review_server sheets stored
+test-lowest: .venv/dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python .venv/lowest hypothesis networkx playwright pytest \
+		pytest-xdist websockets
+	NUMBA_CACHE_DIR="$(CURDIR)/.venv/lowest/numba" .venv/lowest/bin/pytest --numprocesses 2 --dist loadgroup \
+		$(LOWEST_TESTS:%=tests/test_%.py)
+
 test-slurm: .venv/dev
 	$(BIN)/pip install --quiet --constraint envs/constraints.txt --no-deps --upgrade \
 		--target .venv/slurm --requirement tests/slurm/plugins.txt
@@ -28,6 +38,8 @@ lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 --follow-imports silent \
+		--exclude '/(pipeline|steps|learning|reporting)/'
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/lint-imports --no-cache
 

@@ -1,6 +1,7 @@
 """The `vesseltrace` command. Each subcommand imports what it needs, so `--help` is instant."""
 
 import argparse
+import io
 import signal
 import sys
 from collections import Counter
@@ -22,6 +23,8 @@ def main() -> None:
         arguments, passed_on = arguments[:split], arguments[split + 1 :]
     options = _parser().parse_args(arguments)
     options.passed_on = passed_on
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe can't take every name
+        sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, _interrupt)
     try:
         sys.exit(options.run(options))

@@ -3,12 +3,15 @@
 import errno
 import hashlib
 import shutil
+import sys
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 PARTIAL_PREFIX = ".partial-"
+PAUSES = (0.01, 0.03, 0.1, 0.3, 1.0)  # seconds; a reader or a virus scanner lets go within these
 
 
 def checksum(path: Path) -> str:
@@ -32,9 +35,24 @@ def atomic(path: Path) -> Iterator[Path]:
             yield partial
             if partial.is_dir():
                 remove(path)
-            partial.replace(path)
+            move(partial, path)
     finally:
         remove(partial)
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename, in place of any file there. Windows refuses that while a program has it open."""
+    for pause in PAUSES if sys.platform == "win32" else ():
+        try:
+            source.replace(target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    try:
+        source.replace(target)
+    except PermissionError as error:
+        cause = f"{error.strerror}. If another program has it open, close it there, and try again"
+        raise PermissionError(error.errno, cause, str(target)) from None
 
 
 @contextmanager

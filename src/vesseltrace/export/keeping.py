@@ -6,7 +6,7 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from vesseltrace.eye.state_file import STATE_FILE
-from vesseltrace.files import atomic, checksum
+from vesseltrace.files import atomic, checksum, move
 
 log = logging.getLogger(__name__)
 KEPT = "_kept"
@@ -39,7 +39,7 @@ def move_keeping_edits(staged: Path, folder: Path) -> None:
     with ZipFile(staged / STATE_FILE, "a") as archive:
         archive.comment = " ".join(sorted(new.values())).encode()
     for name in (*new, STATE_FILE):
-        (staged / name).replace(folder / name)
+        move(staged / name, folder / name)
 
 
 def _listed_checksums(state_file: Path) -> list[str]:

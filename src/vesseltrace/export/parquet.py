@@ -1,5 +1,6 @@
 """A CSV table again as Parquet, with a type for each column, in flat memory."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def write_parquet(table: Path, types: Mapping[str, type], path: Path) -> None:
     parsing = csv.ParseOptions(newlines_in_values=True)
     converting = csv.ConvertOptions(column_types=schema, null_values=[""], strings_can_be_null=True)
     with (
-        table.open("rb") as source,
+        pa.OSFile(os.fsencode(table)) as source,
         path.open("wb") as target,
         parquet.ParquetWriter(target, schema, compression="zstd") as writer,
     ):

@@ -1,7 +1,6 @@
 """Starting and stopping the server."""
 
 import logging
-import os
 import threading
 import webbrowser
 from pathlib import Path
@@ -38,8 +37,7 @@ def serve(folder: Path, port: int, open_browser: bool) -> None:
             outbuf_overflow=IN_MEMORY_BYTES,
         )
     except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise InputError(f"port {port}: {cause}; --port 0 picks a free one") from None
+        raise InputError(f"port {port}: {error.strerror}; --port 0 picks a free one") from None
     address = f"http://{HOST}:{server.effective_port}"
     upkeep.start()
     try:

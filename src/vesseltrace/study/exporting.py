@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from vesseltrace.errors import InputError
 from vesseltrace.export.keeping import keep_copy
 from vesseltrace.export.spreadsheet import table_file
-from vesseltrace.files import PARTIAL_PREFIX, checksum, naming_errors
+from vesseltrace.files import PARTIAL_PREFIX, checksum, move, naming_errors
 from vesseltrace.study.long_tables import TABLES, column_types, header, lines_of_eye
 from vesseltrace.study.pool import TASKS_A_WORKER, worker_pool
 from vesseltrace.study.rows import EyeRow
@@ -49,7 +49,7 @@ def export_tables(
             for new in (table, table.with_suffix(".parquet")):
                 if (out / new.name).exists() and checksum(out / new.name) != checksum(new):
                     keep_copy(out, out / new.name, "is written anew")
-                new.replace(out / new.name)
+                move(new, out / new.name)
     return count
 
 

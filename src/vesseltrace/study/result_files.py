@@ -14,7 +14,7 @@ from vesseltrace.data.images import read_picture
 from vesseltrace.errors import InputError
 from vesseltrace.export.keeping import keep_copy
 from vesseltrace.eye.state_file import STATE_FILE
-from vesseltrace.files import checksum
+from vesseltrace.files import checksum, move
 from vesseltrace.study.records import RECORD, Record, beside, write_record
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ def install(
 
     sizes = {name: path.stat().st_size for name, path in targets.items()}
     for name, path in targets.items():
-        path.replace(folder / name)
+        move(path, folder / name)
     remove_own(folder, earlier.files.keys() - targets.keys() - users, ours)
     by_target = {name: checksums[path.name] for name, path in targets.items()}
     done = replace(result, files=sizes, checksums=by_target, pending=(), users_files=users_files)

@@ -8,7 +8,7 @@ from pathlib import Path
 from vesseltrace.errors import InputError
 from vesseltrace.export.keeping import keep_copy
 from vesseltrace.export.spreadsheet import csv_lines, table_file
-from vesseltrace.files import checksum, naming_errors
+from vesseltrace.files import checksum, move, naming_errors
 from vesseltrace.study.added_columns import added_columns, store_added_columns
 from vesseltrace.study.layout import (
     LEAN_VIEWS,
@@ -124,5 +124,5 @@ def replace_views(staged: Path, study: Path, before: Manifest, after: Manifest) 
         if new is None:
             (study / name).unlink(missing_ok=True)
         elif old != new:
-            (staged / name).replace(study / name)
+            move(staged / name, study / name)
     write_manifest(after, study)
