@@ -7,7 +7,8 @@ import pandas as pd
 
 from vesseltrace.reporting.tables import Table
 
-TIMINGS = ["features", "inference", "learner", "segmenters", "tracing", "analysis", "commands"]
+TIMINGS = ["features", "inference", "learner", "segmenters", "tracing", "analysis"]
+TIMINGS += ["photographs", "commands"]
 OTHERS = [
     "scale",
     "review",

@@ -1,31 +1,34 @@
 """The Python API and its parts. The yardstick is always frangi on the DRIVE photograph."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.timing import Row, against_frangi, samples
-from vesseltrace import analyze
+from vesseltrace import analyze, load_model
+from vesseltrace.analysis.result import measured, traced
+from vesseltrace.analysis.stages import predict
 from vesseltrace.data.images import read_photograph
 from vesseltrace.landmarks.fov import find_fov
 
 
-def whole(path: Path, folder: str) -> None:
-    analyze(path).save(folder)
+def parts(path: Path, folder: Path) -> dict[str, Callable[[], object]]:
+    result, model = analyze(path), load_model("general")
+    photograph, eye, fov = result.photograph, result.eye, result.segmentation.fov
+    found = model.segment(photograph, fov)
+    return {
+        "from reading to the last file": lambda: analyze(path).save(folder),
+        "reading and the FOV": lambda: find_fov(read_photograph(path)),
+        "the general model": lambda: model.segment(photograph, fov),
+        "landmarks, quality and shade": lambda: predict(photograph, found),
+        "tracing": lambda: traced(eye.prediction, eye.facts),
+        "measuring": lambda: measured(eye),
+        "writing": lambda: result.save(folder),
+    }
 
 
 def rows() -> Iterator[Row]:
-    for name, target in (("DRIVE", "<= 1"), ("HRF", "<= 4")):
-        path = samples(name)[4].image
-        result = analyze(path)
+    for name in ("DRIVE", "HRF"):
         with TemporaryDirectory() as folder:
-            yield against_frangi(
-                f"{name}: reading to the last file", partial(whole, path, folder), target
-            )
-            for part, work in {
-                "reading": partial(read_photograph, path),
-                "FOV": partial(find_fov, result.photograph),
-                "writing": partial(result.save, folder),
-            }.items():
+            for part, work in parts(samples(name)[4].image, Path(folder)).items():
                 yield against_frangi(f"{name}: {part}", work)

@@ -107,7 +107,9 @@ def test_tiff_colour_spaces(picture, tmp_path):
 def test_colours_are_those_that_pillow_shows(mode, ending, picture, tmp_path):
     path = tmp_path / f"a.{ending}"
     Image.fromarray(picture).convert(mode).save(path)
-    assert difference(path, np.asarray(Image.open(path).convert("RGB"))) < 1.5  # rounding
+    # Pillow 11.0 can't read the YCbCr file that it has written.
+    shown = Image.fromarray(picture).convert(mode) if mode == "YCbCr" else Image.open(path)
+    assert difference(path, np.asarray(shown.convert("RGB"))) < 1.5  # rounding
 
 
 @pytest.mark.parametrize("ending", ["jpg", "png", "tif"])

@@ -6,13 +6,18 @@ import shlex
 import pytest
 import yaml
 from runs import ROOT, configured, save, vesseltrace
+from studies import summary
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
 def blocks(language):
-    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
-    found = [block for page in PAGES for block in pattern.findall(page.read_text())]
+    pages = [page for page in PAGES if page != TUTORIAL]
+    found = [
+        text for page in pages for kind, text in BLOCK.findall(page.read_text()) if kind == language
+    ]
     assert found
     return found
 
@@ -40,11 +45,27 @@ def test_the_analyze_and_inspect_commands(study):
     commands = [
         words[1:]
         for words in lines
-        if words[:2] in (["vesseltrace", "analyze"], ["vesseltrace", "inspect"])
+        if words[:2] in (["vesseltrace", name] for name in ("analyze", "export", "inspect"))
     ]
     assert len(commands) > 3
     for arguments in commands:
         vesseltrace(*arguments)
+
+
+def test_the_worked_study_from_start_to_end(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, text in BLOCK.findall(TUTORIAL.read_text()):
+        if language == "python":
+            exec(text, names)
+        elif language == "csv":
+            (tmp_path / "clinic.csv").write_text(text)
+        elif "review" not in text:  # which has tests of its own
+            vesseltrace(*shlex.split(text)[1:], "--jobs", "1")
+            doubted = [row["folder"] for row in summary(tmp_path / "clinic_study") if row["reason"]]
+            assert doubted == ["004_right"]
+    assert names["table"].loc["AVR", "count"].to_dict() == {"control": 2, "patient": 2}
+    assert "We rejected 1 on review" in (tmp_path / "clinic_study/methods.md").read_text()
 
 
 def test_the_configurations():

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import TypeAlias
 
 from vesseltrace import __version__
 from vesseltrace.errors import InputError
@@ -14,6 +15,7 @@ from vesseltrace.threads import limit_threads
 BAD_INPUT = 2  # as argparse; 1 is for a run in which something failed
 SIGNALLED = 128  # plus the signal's number, as a shell has it
 LAST_PORT = 65535
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def main() -> None:
@@ -49,6 +51,17 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"vesseltrace {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
+    _add_analyze(commands)
+    _add_review(commands)
+    _add_measure(commands)
+    _add_export(commands)
+    _add_drop(commands)
+    _add_reproduce(commands)
+    _add_inspect(commands)
+    return parser
+
+
+def _add_analyze(commands: Commands) -> None:
     analyze = commands.add_parser("analyze", help="measure your own photographs")
     analyze.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
     analyze.add_argument(
@@ -64,9 +77,11 @@ def _parser() -> argparse.ArgumentParser:
     analyze.add_argument(
         "--lean", action="store_true", help="keep only what review and measuring again need"
     )
-    analyze.add_argument("--jobs", type=_positive, metavar="N", help="cores to use (default: all)")
+    _add_jobs(analyze)
     analyze.set_defaults(run=_analyze)
 
+
+def _add_review(commands: Commands) -> None:
     review = commands.add_parser("review", help="check and correct a study in the browser")
     review.add_argument("study", type=Path, metavar="STUDY")
     review.add_argument(
@@ -75,11 +90,15 @@ def _parser() -> argparse.ArgumentParser:
     review.add_argument("--no-browser", action="store_true", help="only print the link")
     review.set_defaults(run=_review)
 
+
+def _add_measure(commands: Commands) -> None:
     measure = commands.add_parser("measure", help="measure a study again, without its photographs")
     measure.add_argument("study", type=Path, metavar="STUDY")
-    measure.add_argument("--jobs", type=_positive, metavar="N", help="cores to use (default: all)")
+    _add_jobs(measure)
     measure.set_defaults(run=_measure)
 
+
+def _add_export(commands: Commands) -> None:
     export = commands.add_parser("export", help="write eyes' files, or long tables, from a study")
     export.add_argument("study", type=Path, metavar="STUDY")
     export.add_argument("names", nargs="*", metavar="NAME", help="eyes (default: all)")
@@ -92,14 +111,18 @@ def _parser() -> argparse.ArgumentParser:
         help="segments, regions, ..., for all these eyes, as CSV and Parquet; may repeat. "
         "Without it, each eye gets a folder with all of its files",
     )
-    export.add_argument("--jobs", type=_positive, metavar="N", help="cores to use (default: all)")
+    _add_jobs(export)
     export.set_defaults(run=_export)
 
+
+def _add_drop(commands: Commands) -> None:
     drop = commands.add_parser("drop", help="take photographs out of a study")
     drop.add_argument("study", type=Path, metavar="STUDY")
     drop.add_argument("names", nargs="+", metavar="NAME", help="as under image or folder")
     drop.set_defaults(run=_drop)
 
+
+def _add_reproduce(commands: Commands) -> None:
     reproduce = commands.add_parser(
         "reproduce",
         help="run the papers' workflow",
@@ -113,12 +136,17 @@ def _parser() -> argparse.ArgumentParser:
     reproduce.add_argument("--out", metavar="DIR", help="for the results (default: results)")
     reproduce.set_defaults(run=_reproduce)
 
+
+def _add_inspect(commands: Commands) -> None:
     inspect = commands.add_parser("inspect", help="describe and draw a cached artifact")
     inspect.add_argument("file", type=Path, metavar="FILE")
     inspect.add_argument("--image", metavar="NAME", help="which image of an archive to draw")
     inspect.add_argument("--out", type=Path, metavar="PNG", help="default: a new temporary file")
     inspect.set_defaults(run=_inspect)
-    return parser
+
+
+def _add_jobs(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--jobs", type=_positive, metavar="N", help="cores to use (default: all)")
 
 
 def _positive(text: str) -> int:

@@ -30,7 +30,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """The result for one photograph. Arrays and coordinates are at the photograph's size."""
+    """The result for one photograph. Arrays and coordinates are at the photograph's size.
+
+    Attributes
+    ----------
+    measurements : Measurements
+        `measurements.image` is the photograph's row of a summary.
+    segmentation : Segmentation
+        The maps, with `grey` and `fov`. `vessels` is its mask, as (H, W) bool.
+    landmarks : Landmarks
+        The disc, the fovea and the side of the eye.
+    tracing : Tracing
+        The centrelines with their widths, and pictures of the trees and the kinds.
+    warnings : tuple of str
+        Why the `status` is not "ok".
+    """
 
     photograph: Photograph | None  # None where only the stored eye was at hand
     eye: Eye
@@ -56,12 +70,27 @@ class Analysis:
     def corrected(self, *edits: Edit) -> "Analysis":
         """This eye with further corrections, measured again without the network.
 
-        Raises `InputError` if one of them doesn't fit, such as a place where no vessel is.
+        Parameters
+        ----------
+        *edits : SetKind, RemoveVessel, Cut, Join, SetDisc or SetFovea
+            They apply in order, after those that it has.
+
+        Raises
+        ------
+        InputError
+            If one of them doesn't fit, such as a place where no vessel is.
         """
         return corrected(self.eye, edits, self.photograph)
 
     def table(self, name: str) -> "DataFrame":
-        """`image`, with one row, or a table of the image folder, such as `segments`."""
+        """One of the eye's tables.
+
+        Parameters
+        ----------
+        name : str
+            `image`, with one row; or `regions`, `trees`, `segments`, `vessels`, `profiles` or
+            `trunks`.
+        """
         from pandas import DataFrame
 
         tables = {"image": [self.measurements.image]} | self.measurements.tables()
@@ -72,15 +101,29 @@ class Analysis:
         )
 
     def plot(self, axes: "Axes | None" = None) -> "Axes":
-        """Draw the arteries, veins, disc, zones and fovea over the photograph."""
+        """Draw the arteries, veins, disc, zones and fovea over the photograph.
+
+        Parameters
+        ----------
+        axes : matplotlib.axes.Axes, optional
+            By default those of a new figure. They are returned.
+        """
         from vesseltrace.export.plot import plot_eye
 
         return plot_eye(self.photograph, self.vessels, self.tracing, self.landmarks, axes)
 
     def save(self, folder: str | PathLike[str]) -> list[str]:
-        """Write the image folder, and return the names of its files.
+        """Write the image folder.
 
-        A file there that a person has changed is first copied to the subfolder `_kept`.
+        Parameters
+        ----------
+        folder : path
+            A file there that a person has changed is first copied to the subfolder `_kept`.
+
+        Returns
+        -------
+        list of str
+            The names of the files.
         """
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)

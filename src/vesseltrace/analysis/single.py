@@ -39,11 +39,16 @@ def analyze(
     disc : Disc or (x, y), optional
         The optic disc, or its centre alone.
     fovea : (x, y), optional
+        In the photograph's pixels; x is the column.
     eye : "left" or "right", optional
         By default a DICOM file's own, or else what the picture shows.
     vessels, artery_vein, fov : path or array, optional
         Your own masks, bright on black, at the photograph's size. `artery_vein` is red, blue and
         green for both; or (H, W, 2) bool; or coded as `tracing.kinds` is.
+
+    Returns
+    -------
+    Analysis
 
     Raises
     ------

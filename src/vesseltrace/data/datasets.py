@@ -24,7 +24,17 @@ RESERVED_NAMES = ("demo", "drive", "general", "unpacked")
 
 
 def open_dataset(path: Path, artery_vein: Sequence[Path], scratch: Path) -> Dataset:
-    """Archives are unpacked below `scratch`."""
+    """Open a labelled data set, and check that no file is missing.
+
+    Parameters
+    ----------
+    path : Path
+        A public set's folder or archive, or a sample sheet.
+    artery_vein : sequence of Path
+        Folders or archives of artery/vein labels, named after their photographs.
+    scratch : Path
+        Archives are unpacked below it.
+    """
     if path.suffix.lower() in SHEET_ENDINGS:
         dataset = read_sample_sheet(path)
     else:
@@ -114,15 +124,18 @@ def _check_complete(dataset: Dataset, path: Path) -> None:
             ("second_label", "second observer's label"),
             ("fov", "FOV mask"),
         ):
-            present = [file for sample in samples if (file := getattr(sample, kind))]
+            having = [sample for sample in samples if getattr(sample, kind)]
             lacking = [sample for sample in samples if not getattr(sample, kind)]
             optional = kind == "fov" and path.suffix.lower() in SHEET_ENDINGS
-            if lacking and present and not optional:
-                example = next(sample for sample in samples if getattr(sample, kind))
-                key, other = (s.name.split("_")[0] for s in (example, lacking[0]))
-                expected = present[0].name.replace(example.name, lacking[0].name)
-                if expected == present[0].name:
-                    expected = expected.replace(key, other, 1)
+            if lacking and having and not optional:
+                expected = _name_by_analogy(getattr(having[0], kind), having[0], lacking[0])
                 raise InputError(f"{lacking[0].image}: its {words} ({expected}) is missing")
     if not training[0].label:
         raise InputError(f"{path}: the training images have no vessel labels")
+
+
+def _name_by_analogy(file: Path, owner: Sample, other: Sample) -> str:
+    """What `other`'s file would be called: by the sample's whole name, or else by its number."""
+    if owner.name in file.name:
+        return file.name.replace(owner.name, other.name)
+    return file.name.replace(owner.name.split("_")[0], other.name.split("_")[0], 1)

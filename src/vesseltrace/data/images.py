@@ -21,6 +21,7 @@ from vesseltrace.errors import InputError
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # Without its 128-byte preamble, DICOM starts with a field of group 2 or 8.
 BARE_DICOM_STARTS = (b"\x02\0\0\0", b"\x02\0\x01\0", b"\x08\0")
+PREAMBLE_BYTES = 128  # before DICOM's mark
 MAX_UNPACKED_BYTES = 8 * MAX_PIXELS  # of a .gz: RGBA at 16 bits
 
 
@@ -33,7 +34,18 @@ class Header:
 
 
 def read_photograph(path: Path) -> Photograph:
-    """Read any supported file as 8-bit RGB, turned as its EXIF orientation says."""
+    """Read any supported file, turned as its EXIF orientation says.
+
+    Returns
+    -------
+    (H, W, 3) uint8
+        RGB, also for a grey file.
+
+    Raises
+    ------
+    InputError
+        With the file's name, if it is absent, damaged, too large, or holds several pictures.
+    """
     with _opened(path) as file:
         if _is_dicom(file):
             from vesseltrace.data.decoders.dicom import decode
@@ -128,14 +140,14 @@ def _unpacked(file: BinaryIO) -> BinaryIO:
 
 
 def _start(file: BinaryIO) -> bytes:
-    start = file.read(132)
+    start = file.read(PREAMBLE_BYTES + len("DICM"))
     file.seek(0)
     return start
 
 
 def _is_dicom(file: BinaryIO) -> bool:
     start = _start(file)
-    return start[128:] == b"DICM" or start.startswith(BARE_DICOM_STARTS)
+    return start[PREAMBLE_BYTES:] == b"DICM" or start.startswith(BARE_DICOM_STARTS)
 
 
 def _to_eight_bits(pixels: Array) -> Array:

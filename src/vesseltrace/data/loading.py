@@ -11,6 +11,7 @@ from vesseltrace.landmarks.fov import find_fov
 # Grey levels between the 5th and 95th percentiles in the FOV, in the channel that varies most.
 # A sensor's noise in the dark stays below this.
 LEAST_SPREAD = 8
+SAMPLES_ACROSS = 200  # the FOV; about 40,000 pixels are enough for percentiles
 
 
 def load_photograph(sample: Sample) -> tuple[Photograph, Mask]:
@@ -49,6 +50,6 @@ def _fov(sample: Sample, photograph: Photograph) -> Mask:
 
 
 def _spread(photograph: Photograph, fov: Mask) -> float:
-    step = max(1, round(np.sqrt(fov.sum()) / 200))  # about 40,000 pixels are enough
+    step = max(1, round(np.sqrt(fov.sum()) / SAMPLES_ACROSS))
     dark, bright = np.percentile(photograph[::step, ::step][fov[::step, ::step]], (5, 95), axis=0)
     return float((bright - dark).max())

@@ -15,7 +15,7 @@ from vesseltrace.errors import InputError
 log = logging.getLogger(__name__)
 
 _NONE: dict[str, Any] = {}  # one for all rows, which may be a biobank's
-MAX_BYTES = 100_000_000
+MAX_BYTES = 100_000_000  # 500 bytes for each of 200,000 photographs; more is no sheet
 BLANKS = ("", "na", "n/a", "nan", "null", "none", "-", "#n/a")
 # No photograph is wider, so 275.125 pixels can't mean 275,125, while 1.121 can mean 1,121.
 MAX_COORDINATE = 20_000
@@ -93,7 +93,18 @@ class Row:
 def read_sheet(path: Path, columns: Collection[str], required: Collection[str]) -> list[Row]:
     """The rows of a CSV file or workbook, below the first line that names the required columns.
 
-    Columns other than `columns` are the user's own, unless one looks like a misspelling.
+    Parameters
+    ----------
+    path : Path
+    columns : collection of str
+        Those that are read. Others are the user's own, unless one looks like a misspelling.
+    required : collection of str
+        Those by which the header is recognised.
+
+    Raises
+    ------
+    InputError
+        With the line, for a sheet that can't be read without guessing.
     """
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: over the limit of {MAX_BYTES // 10**6} MB for a sheet")

@@ -12,7 +12,7 @@ from vesseltrace.arrays import Array
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 GREY, RGB = 0, 2  # the specification's colour types
 UP = 2  # its filter that stores each byte's difference from the one above
-LEVEL = 1  # 0 is no quicker, and its files are half as large again
+LEVEL = 0  # at 1 and 2 the bytes depend on where its buffers lie, and 3 takes twice as long
 STRIP_BYTES = 2**18  # few enough to stay in the processor's cache between filter and deflate
 
 

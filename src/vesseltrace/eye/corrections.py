@@ -34,7 +34,16 @@ class _At:
 
 @dataclass(frozen=True)
 class SetKind(_At):
-    """The vessel here, with all that hangs from it or with its whole tree, is of this kind."""
+    """The vessel here, with all that hangs from it or with its whole tree, is of this kind.
+
+    Parameters
+    ----------
+    x, y : float
+        A place on it, in the photograph's pixels; x is the column.
+    kind : "artery" or "vein"
+    whole_tree : bool
+        Whether what lies nearer the disc changes too.
+    """
 
     kind: Literal["artery", "vein"]
     whole_tree: bool = False
@@ -49,7 +58,15 @@ class SetKind(_At):
 
 @dataclass(frozen=True)
 class RemoveVessel(_At):
-    """The segment here is no vessel. What hangs from it comes loose, or goes with it."""
+    """The segment here is no vessel. What hangs from it comes loose, or goes with it.
+
+    Parameters
+    ----------
+    x, y : float
+        A place on it, in the photograph's pixels; x is the column.
+    branches : bool
+        Whether what hangs from it is removed too.
+    """
 
     branches: bool = False
     action: Literal["remove_vessel"] = _action("remove_vessel")
@@ -57,14 +74,28 @@ class RemoveVessel(_At):
 
 @dataclass(frozen=True)
 class Cut(_At):
-    """What lies beyond this place does not belong to the tree."""
+    """What lies beyond this place does not belong to the tree.
+
+    Parameters
+    ----------
+    x, y : float
+        A place on a vessel, in the photograph's pixels. Just past a junction, it means that.
+    """
 
     action: Literal["cut"] = _action("cut")
 
 
 @dataclass(frozen=True)
 class Join(_At):
-    """The vessel here hangs from the one at (to_x, to_y), or from the disc if that is there."""
+    """The vessel here hangs from the one at (to_x, to_y), or from the disc if that is there.
+
+    Parameters
+    ----------
+    x, y : float
+        A place on it, in the photograph's pixels; x is the column.
+    to_x, to_y : float
+        A place on its new parent, whose kind it takes.
+    """
 
     to_x: float
     to_y: float
@@ -73,7 +104,14 @@ class Join(_At):
 
 @dataclass(frozen=True)
 class SetDisc(_At):
-    """The optic disc's centre. Without a radius, it keeps the one that it has."""
+    """The optic disc's centre. Without a radius, it keeps the one that it has.
+
+    Parameters
+    ----------
+    x, y : float
+        In the photograph's pixels; x is the column.
+    radius : float, optional
+    """
 
     radius: float | None = None
     action: Literal["set_disc"] = _action("set_disc")
@@ -86,7 +124,7 @@ class SetDisc(_At):
 
 @dataclass(frozen=True)
 class SetFovea(_At):
-    """The fovea's centre."""
+    """The fovea's centre, in the photograph's pixels; x is the column."""
 
     action: Literal["set_fovea"] = _action("set_fovea")
 
@@ -100,7 +138,13 @@ class Accept:
 
 @dataclass(frozen=True)
 class Reject:
-    """This eye's numbers must not be used."""
+    """This eye's numbers must not be used.
+
+    Parameters
+    ----------
+    reason : str
+        It becomes the row's `reason` in the summary.
+    """
 
     reason: str
     action: Literal["reject"] = _action("reject")

@@ -45,9 +45,18 @@ DOCUMENTS = (
 
 
 def load(path: str | PathLike[str]) -> Any:
-    """A dict of arrays, a picture's array, a table's DataFrame, or else a dataclass.
+    """Open any file or folder that vesseltrace wrote.
 
-    `eye.npz` gives an `Analysis`, and a study or an image folder a dict of DataFrames.
+    Returns
+    -------
+    object
+        An `Analysis` for `eye.npz`, and a dict of DataFrames for a study or an image folder.
+        Otherwise a dict of arrays, a picture's array, a table's DataFrame, or a dataclass.
+
+    Raises
+    ------
+    InputError
+        If it is absent, damaged, or of no known kind.
     """
     path = Path(path)
     if path.is_dir():

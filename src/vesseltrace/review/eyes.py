@@ -20,7 +20,7 @@ from vesseltrace.study.staleness import statements_key
 from vesseltrace.study.study import Study
 
 REMEMBERED = 4  # the eye in view, the next, and two to go back to
-JPEG_QUALITY = 97
+JPEG_QUALITY = 97  # the view of local contrast would show a lower one's blocks
 NO_STATE = "To correct its vessels, analyse the photograph again: no eye is stored for it."
 OTHER_VERSION = (
     "Another version measured these numbers, so they may not match the drawing. "

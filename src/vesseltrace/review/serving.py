@@ -16,7 +16,7 @@ from vesseltrace.study.study import open_study
 
 HOST = "127.0.0.1"
 THREADS = 8  # a browser opens six connections
-MAX_REQUEST_BYTES = 100_000
+MAX_REQUEST_BYTES = 100_000  # a correction takes a few hundred
 # Waitress would put a larger answer, such as a photograph, in a temporary file.
 IN_MEMORY_BYTES = 1_000_000_000
 

@@ -17,7 +17,7 @@ from vesseltrace.study.layout import RESERVED_NAMES
 from vesseltrace.study.records import read_records
 from vesseltrace.study.sheet import folded, source_path
 
-MAX_NAME_BYTES = 200
+MAX_NAME_BYTES = 200  # file systems allow 255, and a hash and an ending may be added
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from vesseltrace.measures.declared import NOT_MEASURED
 
 COLUMN = r"(?:eye|[a-z]+_\w+)"
 GAP_COLUMNS = re.compile(rf"(?:^|; )({COLUMN}(?:, {COLUMN})*): ")  # before each reason for a gap
-GAPS_NAMED = 3
+GAPS_NAMED = 3  # more would not fit a line of the panel
 
 
 class Headline(NamedTuple):

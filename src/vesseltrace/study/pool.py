@@ -20,7 +20,7 @@ from vesseltrace.tuning import tune_process
 
 TASKS_A_WORKER = 3  # starting a process takes about as long as this many photographs
 QUEUED_A_WORKER = 2  # so that none waits; each of them is a suspect if a worker dies
-WATCH_SECONDS = 0.2
+WATCH_SECONDS = 0.2  # a worker outlives its parent by less than one photograph
 DIED = "its process died twice, perhaps for lack of memory"
 
 

@@ -19,7 +19,7 @@ TEXT_MEASUREMENTS = ("eye", "centred_on", "not_measured")  # also where all thei
 NO_SCALE = "um_per_pixel, all columns in um: no scale was given"
 EARLIER_NUMBERS = "the numbers and files are those of the last run that worked"
 NOT_YET_MEASURED = "not yet measured with its latest corrections; vesseltrace measure does that"
-CHECKSUM_DIGITS = 16
+CHECKSUM_DIGITS = 16  # enough to tell any two models apart, and few enough to quote
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,18 @@ Name = str | PathLike[str]
 
 
 def open_study(folder: str | PathLike[str]) -> "Study":
-    """Open a folder that `analyze` has written to. Opening changes nothing in it."""
+    """Open a folder that `analyze` has written to. Opening changes nothing in it.
+
+    Parameters
+    ----------
+    folder : path
+        The `--out` of `vesseltrace analyze`, of this version or an earlier one.
+
+    Raises
+    ------
+    InputError
+        If it holds no study.
+    """
     if not is_study(Path(folder)):
         raise InputError(f"{folder}: holds no study; `vesseltrace analyze --out` makes one")
     return Study(Path(folder).resolve())
@@ -102,7 +113,12 @@ class Study:
     def analysis(self, name: Name, photograph: bool = True) -> Analysis:
         """An eye with its corrections, measured from its stored state: no network runs.
 
-        With `photograph`, that is read too if it is at hand, for `plot` and `save`.
+        Parameters
+        ----------
+        name : str
+            The eye.
+        photograph : bool
+            Whether to read that too, if it is at hand, for `plot` and `save`.
         """
         folder, record = self._find(name)
         eye = current_eye(self.path / folder, record, read_history(self.path, folder))
@@ -110,6 +126,7 @@ class Study:
         return measured(eye, read_photograph(path) if path else None)
 
     def corrections(self, name: Name) -> History:
+        """An eye's corrections. Each of the `entries` has its `correction`, `who` and `when`."""
         return read_history(self.path, self._find(name)[0])
 
     def correct(
@@ -147,7 +164,17 @@ class Study:
         return result
 
     def undo(self, name: Name, update: bool = True, only: Entry | None = None) -> None:
-        """Take back an eye's latest correction. With `only`, refuse if that is not the latest."""
+        """Take back an eye's latest correction.
+
+        Parameters
+        ----------
+        name : str
+            The eye.
+        update : bool
+            As for `correct`.
+        only : Entry, optional
+            Raise `InputError` unless this is the latest, as someone else may have added one.
+        """
         folder = self._find(name)[0]
         with corrections_lock(self.path):
             history = read_history(self.path, folder)
@@ -172,7 +199,17 @@ class Study:
     def measure(self, jobs: int | None = None, progress: bool = False) -> Counter[str]:
         """Measure each stored eye again that another version measured. Needs no photograph.
 
-        Returns how many eyes have each status.
+        Parameters
+        ----------
+        jobs : int, optional
+            Cores to use; by default all.
+        progress : bool
+            Whether to show a progress bar.
+
+        Returns
+        -------
+        Counter
+            How many eyes have each status.
         """
         with run_lock(self.path):
             claim_folder(self.path)
@@ -187,7 +224,10 @@ class Study:
     def drop(self, *names: Name) -> None:
         """Take photographs out of the study, and delete their results.
 
-        Their corrections, and files of your own in their folders, move to `_kept`.
+        Parameters
+        ----------
+        *names : str
+            The eyes. Their corrections, and files of your own in their folders, move to `_kept`.
         """
         with run_lock(self.path):
             folders = [self._find(name)[0] for name in names]

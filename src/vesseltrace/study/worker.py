@@ -29,7 +29,7 @@ from vesseltrace.study.result_files import install
 from vesseltrace.study.staleness import fingerprint, prediction_key, statements_key
 from vesseltrace.study.tasks import Photo, Task
 
-PIXEL_STEP = 16
+PIXEL_STEP = 16  # between the pixels that a digest is taken of; stored corrections depend on it
 NEEDS_PHOTOGRAPH = (
     "the sheet's masks or disc centre are not applied: give the photograph to analyze again"
 )

@@ -6,7 +6,7 @@ import numpy as np
 from vesseltrace.arrays import Array
 from vesseltrace.errors import InputError
 
-MAX_PIXELS = 100_000_000
+MAX_PIXELS = 100_000_000  # several times any fundus camera's, and a few GB to analyse
 SENSOR_DEPTHS = (8, 10, 12, 14, 16)
 # Floats that run from 0 to 1 overshoot after sharpening or resizing.
 BRIGHTEST_UNIT_FLOAT = 2

@@ -84,8 +84,15 @@ def _needs_colour_conversion(page: tifffile.TiffPage) -> bool:
     if page.photometric in (PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW):
         raise InputError("a camera's raw file; export it as TIFF, PNG or JPEG")
     if page.photometric == PHOTOMETRIC.YCBCR:
-        return page.compression != COMPRESSION.JPEG  # whose decoder gives RGB
+        # JPEG's decoder gives RGB.
+        return page.compression != COMPRESSION.JPEG and not _is_plain_ycbcr(page)
     return page.photometric in (PHOTOMETRIC.SEPARATED, PHOTOMETRIC.CIELAB)
+
+
+def _is_plain_ycbcr(page: tifffile.TiffPage) -> bool:
+    """Which Pillow 11 and 12.0 take for a file that is cut short."""
+    layout = (page.photometric, page.compression, page.subsampling, page.bitspersample)
+    return layout == (PHOTOMETRIC.YCBCR, COMPRESSION.NONE, (1, 1), 8)
 
 
 def _samples(series: TiffPageSeries, file: BinaryIO) -> Array:
@@ -105,6 +112,9 @@ def _colours(pixels: Array, page: tifffile.TiffPage) -> Array:
         palette = page.colormap.T  # of 16 bits by the standard, but some writers use 8
         eight_bits = palette >> 8 if palette.max() > 255 else palette
         return eight_bits.astype(np.uint8)[pixels[..., 0].astype(np.uint16)]
+    if _is_plain_ycbcr(page):
+        image = Image.frombytes("YCbCr", pixels.shape[1::-1], pixels[..., :3].tobytes())
+        return np.asarray(image.convert("RGB"))
     if page.photometric == PHOTOMETRIC.MINISWHITE:
         grey = pixels[..., :1]
         return white_level(grey) - grey.astype(np.float32)
