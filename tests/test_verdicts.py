@@ -109,6 +109,16 @@ def test_a_round_that_gains_too_little_is_shown_as_rejected():
     assert rows["best"].tolist()[:2] == ["b", "a"] and rows["change"][1] == "-50.0%"
 
 
+def test_a_turned_table_has_a_column_for_each_row():
+    rows = pd.DataFrame({"method": ["unary", "soares"], "c": [1, 100], "f1": [0.5, 0.25]})
+    assert Table("", "", rows, "", turned=True).markdown().splitlines()[-4:] == [
+        "| Method | Unary model | Soares |",
+        "| --- | --- | --- |",
+        "| C | 1 | 100 |",
+        "| F1 | 0.50 | 0.25 |",
+    ]
+
+
 def test_numbers_print_as_people_write_them():
     rows = {
         "method": ["dense_crf", "Soares et al."],

@@ -136,7 +136,7 @@ rule training_figures:
     log:
         logs("{scope}training_figures"),
     resources:
-        **SMALL,
+        **needs(mb=(650, 0), seconds=(10, 0), size=lambda w: 0),
     params:
         **step("figures.training", lambda w: {"data": RUN.title(w.dataset)}),
     shell:

@@ -80,7 +80,7 @@ rule try_candidate:
     log:
         logs("candidates/{slug}"),
     resources:
-        **needs(mb=(450, 12), seconds=(5, 0.4), size=candidate_size),
+        **needs(mb=(300, 8), seconds=(5, 0.15), size=candidate_size),
     params:
         **step("crf.candidate", candidate_settings),
     shell:

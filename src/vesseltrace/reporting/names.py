@@ -40,7 +40,6 @@ WORDS = {
     "av": "A/V",
     "c": "C",
     "mb": "MB",
-    "validation": "Val.",
     "sha256": "SHA-256",
 }
 PHRASES = {
@@ -54,7 +53,6 @@ PHRASES = {
     "se_p_wilcoxon": "p, Wilcoxon",
     "p_wilcoxon": "p, Wilcoxon",
     "position_bandwidth": "θp",
-    "background_window": "Window",
 }
 
 

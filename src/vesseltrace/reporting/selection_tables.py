@@ -52,8 +52,8 @@ def distinctions(trials: Sequence[Trial]) -> dict[str, str]:
     shared = set.intersection(*map(set, words.values()))
     own = {slug: [word for word in all_ if word not in shared] for slug, all_ in words.items()}
     return {
-        slug: ", ".join(names if len(names) < 4 else [f"{len(names) - 1} more", names[-1]])
-        or ("the only one" if len(own) == 1 else "nothing more")
+        slug: ", ".join(names if len(names) < 4 else [f"{len(names) - 1} more families", names[-1]])
+        or ("the only one" if len(own) == 1 else "nothing changed")
         for slug, names in own.items()
     }
 
@@ -137,16 +137,15 @@ def choices(
             rows[-1] |= {f"test_{m}": tested[last.search].mean(m) for m in ("se", "sp", "f1")}
     if not rows:
         return Table.missing(title, NO_SEARCH, data)
-    caption = (
-        "Chosen by their scores on the validation images (Val.); no test image or label was read."
-    )
+    caption = "Chosen by their scores on the validation images; no test image or label was read."
     if is_drive and any(last.target for last in searches):
         caption += (
             " But the aim, as in the paper, is the second observer's published Se and Sp, and "
             "those were measured on the test set."
         )
     caption += (
-        " θp is the kernel's reach in pixels, the zoom scales the working size, the window is "
-        "the background's, and the offset shifts the operating point."
+        " θp is the kernel's reach in pixels, the zoom scales the working size, and the offset "
+        "shifts the operating point. The test scores are those of the choice trained again on all "
+        "pixels, after which a tuned model has its offset chosen again."
     )
-    return Table(title, caption, pd.DataFrame(rows), data)
+    return Table(title, caption, pd.DataFrame(rows), data, turned=True)

@@ -22,6 +22,7 @@ class Table:
     caption: str
     rows: pd.DataFrame
     data: str  # what it was measured on; each file says so, as it may be synthetic
+    turned: bool = False  # in Markdown, each row is a column: for few rows with many cells
 
     @classmethod
     def missing(cls, title: str, reason: str, data: str) -> "Table":
@@ -45,8 +46,9 @@ class Table:
                 " ± ".join(filter(None, (_text(value, decimals), _text(spread, decimals))))
                 for value, spread in zip(values, spreads, strict=True)
             )
-            columns.append([_text(column_title(name), 0), "---", *cells])
-        body = "\n".join(f"| {' | '.join(line)} |" for line in zip(*columns, strict=True))
+            columns.append([_text(column_title(name), 0), *cells])
+        head, *lines = columns if self.turned else map(list, zip(*columns, strict=True))
+        body = "\n".join(f"| {' | '.join(line)} |" for line in (head, ["---"] * len(head), *lines))
         return f"### {self.title} ({self.data})\n\n{self.caption}\n\n{body}\n"
 
 
