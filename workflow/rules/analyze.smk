@@ -45,7 +45,7 @@ rule analyze:
 
 rule plan_analysis:
     output:
-        out="shards/plan.json",
+        out="shards/plan.jsonl",
     log:
         logs("plan", "shards"),
     localrule: True
@@ -57,7 +57,7 @@ rule plan_analysis:
 
 rule analyze_shard:
     input:
-        plan="shards/plan.json",
+        plan="shards/plan.jsonl",
     output:
         out="shards/{number}.txt",
     log:

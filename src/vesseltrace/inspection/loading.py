@@ -111,7 +111,7 @@ def _load(path: Path) -> Any:
         case ".swc":
             names = ["id", "type", "x", "y", "z", "radius", "parent"]
             return pd.read_csv(path, sep=" ", comment="#", names=names)
-        case ".md" | ".html" | ".log":
+        case ".md" | ".html" | ".log" | ".jsonl":
             return path.read_text(encoding="utf-8")
         case ".json":
             kind = stored.read_document(path)[0]

@@ -4,21 +4,17 @@ The study is no rule's output, since Snakemake deletes a job's outputs before it
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from vesseltrace import stored
 from vesseltrace.errors import InputError
 from vesseltrace.study.batch import analyze_files, planned
 from vesseltrace.study.pool import run_tasks
+from vesseltrace.study.spool import Spool
 from vesseltrace.study.tables import write_tables
 from vesseltrace.study.tasks import Task
 from vesseltrace.tuning import tune_process
-
-
-@dataclass(frozen=True)
-class Shards:
-    tasks: list[Task]
 
 
 def plan(
@@ -30,15 +26,21 @@ def plan(
     turn: str,
     out: Path,
 ) -> None:
-    """`turn` changes whenever the study has work to do, and so makes Snakemake plan anew."""
+    """`turn` changes whenever the study has work to do, and so makes Snakemake plan anew.
+
+    `out` gets a line of JSON for each task, so that a shard parses only its own.
+    """
     with planned(photographs, study, model, sheet, lean) as whole:
-        stored.save(Shards(list(whole.pending())), out)
+        lines = (stored.to_json(task, indent=None) for task in whole.pending())
+        with out.open("w", encoding="ascii") as file:
+            file.writelines(lines)
 
 
 def shard(plan: Path, number: int, shards: int, out: Path) -> None:
     tune_process()
-    tasks = stored.load(Shards, plan).tasks[number::shards]
-    run_tasks([task for task in tasks if not task.is_done()], jobs=1)
+    with plan.open("rb") as file:
+        tasks = Spool(stored.load(Task, plan, line) for line in islice(file, number, None, shards))
+    run_tasks(Spool(task for task in tasks if not task.is_done()), jobs=1)
     out.write_text("".join(f"{task.folder.name}\n" for task in tasks), encoding="utf-8")
 
 
