@@ -65,7 +65,7 @@ network: # the target `network`
   # need about 16,000 steps, and are also taken where the model has learnt from this data set.
   start: general
   recipe:
-    steps: 4000
+    steps: 9000
     batch: 4
     patch: 192
     learning_rate: 0.0015
@@ -75,21 +75,21 @@ network: # the target `network`
     margin: 0.25 # of a patch, by which its centre stays inside the photograph
     kind_weight: 0.4 # of the loss for arteries and veins, against that for vessels
   validation_share: 0.15
-  diameters: [540] # FOV diameters to train at
-  views: 2 # mirrored copies averaged when it is applied: 1, 2 or 4
+  diameters: [760] # FOV diameters to train at
+  views: 4 # mirrored copies averaged when it is applied: 1, 2 or 4
   coarse: # the network for arteries and veins; left out where `data` has no such labels
     recipe:
       steps: 1500
       batch: 3
       patch: 224
-      learning_rate: 0.0007
-      other_cameras: 0.25
+      learning_rate: 0.0003
+      other_cameras: 0.8
       narrow_fields: 0.1
       uneven_red: 0.25
       margin: 0.393
       kind_weight: 1.5
-    calibre: 6.5 # pixels across the main veins, in the view that it is given
-    labelled_calibres: [5, 6, 7.2] # the same, measured on the labels, in its examples
+    calibre: 8 # pixels across the main veins, in the view that it is given
+    labelled_calibres: [6.2, 7.4, 8.8] # the same, measured on the labels, in its examples
     views: 4
     fine_views: 4 # of the fine network beside it
   crf_min_gain: 0.002 # in validation F1, for the CRF on top to be used
