@@ -56,10 +56,15 @@ def test_two_trunks_of_a_kind_give_no_equivalent():
     assert image["crve_zone_b_px"] and "fewer than 3 artery trunks" in image["not_measured"]
 
 
-def test_a_trunk_must_go_on_through_the_zone_if_only_by_a_sharp_branch():
-    stub, parent = spoke(0, 7, VEIN, (1, 2.5)), spoke(180, 6, VEIN, (1, 2.5))
-    sideways = parent.points[-1] + np.arange(100)[:, None] * [1, 0]
-    result = measured([stub, parent, Segment(sideways, np.full(100, 5.0), 1, 1, VEIN)])
+def test_two_centrelines_in_one_vessel_are_one_trunk():
+    result = measured([spoke(0, 8, VEIN), spoke(1, 6, VEIN), spoke(1, 5, ARTERY)])
+    assert [row["width_px"] for row in result.trunks if row["zone"] == "zone_b"] == [8, 5]
+
+
+def test_no_width_is_taken_inside_the_zones_inner_border():
+    hidden = spoke(0, 20, VEIN)
+    hidden.widths[DISC.distance(hidden.points) >= 1.99 * DISC.radius] = np.nan
+    result = measured([hidden, spoke(90, 6, VEIN)])
     assert [row["width_px"] for row in result.trunks if row["zone"] == "zone_b"] == [6]
 
 

@@ -102,17 +102,6 @@ class Vessels:
         return np.asarray(np.abs(self.from_disc) / self.forest.disc.radius)
 
     @cached_property
-    def reach(self) -> list[float]:
-        """The greatest of `radii` on each segment and on all that hangs from it."""
-        own = np.zeros(len(self.starts))
-        np.maximum.at(own, self.segment, self.radii)
-        reach: list[float] = own.tolist()
-        for index, parent in reversed(list(enumerate(self.parents.tolist()))):
-            if parent >= 0:
-                reach[parent] = max(reach[parent], reach[index])
-        return reach
-
-    @cached_property
     def codes(self) -> Array:
         """Each segment's `Kind.code`, or 0."""
         return np.array([s.kind.code if s.kind else 0 for s in self.forest.segments], np.intp)
