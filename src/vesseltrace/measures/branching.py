@@ -13,9 +13,10 @@ from vesseltrace.measures.vessels import Vessels
 PARTING, HEADING_LENGTH = 2.0, 16.0
 HEADING_POINTS = 9
 # What passes for a fork is often a twig of noise, or a crossing vessel with one half lost. So an
-# angle counts in full only with both daughters this long, and less as it nears a straight line.
+# angle counts in full only with both daughters this long, and less as it nears a straight line,
+# or a single vessel that was traced twice.
 SURE_LENGTH = 60.0
-SURE_ANGLE, WIDEST_ANGLE = 110.0, 160.0
+NARROWEST_ANGLE, SURE_ANGLES, WIDEST_ANGLE = 10.0, (25.0, 110.0), 160.0
 ANGLE_WEIGHT = Quantity("angle_weight", Unit.NONE, "weight", "How much an angle counts in a mean")
 
 
@@ -59,5 +60,5 @@ def _angles(vessels: Vessels, parents: Array, daughters: Array) -> tuple[Array, 
     angles = np.abs(np.angle(headings[:, 0] * headings[:, 1].conj(), deg=True))
     shorter = vessels.lengths(starts, stops).min(axis=1)
     weights = np.minimum(shorter / (SURE_LENGTH * vessels.scale), 1) ** 2
-    weights *= np.interp(angles, (SURE_ANGLE, WIDEST_ANGLE), (1, 0))
+    weights *= np.interp(angles, (NARROWEST_ANGLE, *SURE_ANGLES, WIDEST_ANGLE), (0, 1, 1, 0))
     return np.where((shorter > parted + along[-1]) & (weights > 0), angles, np.nan), weights

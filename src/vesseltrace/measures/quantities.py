@@ -154,7 +154,7 @@ BRANCHING_ANGLE = Quantity(
     Unit.DEGREES,
     "branching angle",
     "Between lines fitted to the two daughters, from where they have parted. Over segments, a mean "
-    "in which short daughters and angles over 110° count less",
+    "in which short daughters and angles under 25° or over 110° count less",
     _TREES,
     "no clear bifurcation with two daughters long enough",
 )

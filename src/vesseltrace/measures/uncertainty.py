@@ -11,7 +11,7 @@ from vesseltrace.measures.vessels import Vessels
 OTHER_ENTRIES = (0.1, 0.6)  # disc radii into the zone, at which trunks might as well be counted
 # Of the value, for what changes all widths at once, such as focus. Chosen on the tuning half of
 # the repeated photographs by `make bench ARGS=standard_errors`.
-COMMON_ERROR = 0.015
+COMMON_ERROR = 0.01
 
 
 def if_swapped(trunks: Sequence[Trunk]) -> Array:
