@@ -46,7 +46,7 @@ selection:
   min_gain: 0.01 # a family is added if it lowers the criterion by this share
   thinning: 3 # candidates learn from every third row and column; the chosen one from all pixels
 
-tuning: # dense_crf_tuned
+tuning: # dense_crf_tuned, which has all `families` as its unary ones
   c: [1000, 10000, 100000]
   vessel_weights: [1, 1.5, 2, 3] # the loss of a missed vessel pixel
   position_bandwidths: [null, 15, 5] # null is the median rule

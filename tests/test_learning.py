@@ -131,13 +131,13 @@ def test_tuning_keeps_what_each_round_gained():
         return Trial(slug, 1, 0, 0, 0, len(set(next(parts)) & set(next(parts))))
 
     def state():
-        return searches.replay("tuned", searches.tune(Candidate(("a",)), grid), history, None)
+        return searches.replay("tuned", searches.tune(grid), history, None)
 
     history = []
     while state().pending:
         history.append(tuple(map(trial, state().pending)))
     assert state().choice.candidate == wanted
-    assert [len(trials) for trials in history] == [4, 2, 2, 3, 2]
+    assert [len(trials) for trials in history] == [2, 2, 2, 3, 2]
     assert wanted.preprocessing(Preprocessing(540, 25, True)) == Preprocessing(270, 45, True)
 
 

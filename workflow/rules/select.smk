@@ -4,7 +4,6 @@ BUILDS_ON = {
     "dense_crf": "unary",
     "local_crf": "dense_crf",
     "plain_mean_field": "dense_crf",
-    "dense_crf_tuned": "unary",
 }
 
 

@@ -31,7 +31,7 @@ def plan(search: str, start: Candidate, settings: dict[str, Any], target: Target
         case "paper_features":
             return searches.only(PAPER_FEATURES)
         case "dense_crf_tuned":
-            return searches.tune(start, TypeAdapter(TuningGrid).validate_python(settings))
+            return searches.tune(TypeAdapter(TuningGrid).validate_python(settings))
         case _:
             return searches.on_network(
                 "network", ("network", "intensity"), LOCAL_BANDWIDTH, settings["min_gain"]

@@ -87,7 +87,7 @@ def forward(
 class TuningGrid:
     """The section `tuning` of config/config.yaml."""
 
-    unary: tuple[str, ...]  # tried beside the untuned model's own
+    unary: tuple[str, ...]
     pairwise: tuple[str, ...]
     vessel_weights: tuple[float, ...]
     position_bandwidths: tuple[float | None, ...]
@@ -97,12 +97,15 @@ class TuningGrid:
     own_window: int  # the configuration's, with which the search starts
 
 
-def tune(start: Candidate, grid: TuningGrid) -> Search:
-    """Choose in turn the loss and the unary families, the kernel's shape, its feature, the working
-    size and the background window. Each round starts from the best of the one before."""
+def tune(grid: TuningGrid) -> Search:
+    """Choose in turn the loss, the kernel's shape, its feature, the working size and the background
+    window. Each round starts from the best of the one before.
+
+    All unary families are kept. Forward selection fits its subset to the few validation images, so
+    that subset can win there and lose on other images.
+    """
     best = yield [
-        Candidate(unary, tuning=Tuning(vessel_weight=weight))
-        for unary, weight in product((start.unary, grid.unary), grid.vessel_weights)
+        Candidate(grid.unary, tuning=Tuning(vessel_weight=weight)) for weight in grid.vessel_weights
     ]
     with_kernel = replace(best.candidate, pairwise=grid.pairwise[:1])
     best = yield [

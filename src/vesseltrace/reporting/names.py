@@ -19,8 +19,8 @@ METHODS = {
     ),
     "dense_crf_tuned": (
         "Dense CRF, tuned",
-        "Not in the paper: the loss, the kernel, the working size, the background window and the "
-        "operating point are chosen too, by F1.",
+        "Not in the paper: it has all unary features, and the loss, the kernel, the working size, "
+        "the background window and the operating point are chosen by F1.",
     ),
     "soares": ("Soares", "Gabor wavelets and Gaussian mixtures (Soares et al. 2006)."),
     "bankhead": ("Bankhead", "A threshold on isotropic wavelets (Bankhead et al. 2012)."),
