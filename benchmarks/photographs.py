@@ -36,9 +36,15 @@ def lay_out(home: Path) -> None:
                 write_picture(large, home / name / f"{sample.name}.jpg", LARGE_QUALITY)
 
 
+def frangi_now() -> float:
+    """A busy machine's speed drifts, so the yardstick is taken just before and after."""
+    return frangi_time.__wrapped__()
+
+
 def further(home: Path, name: str, *options: str) -> Iterator[Row]:
     what, out = " ".join((name, *options)), home / "studies" / "".join((name, *options))
     first = timed(f"{what}: one", home, *ANALYZE, f"{out}1", min((home / name).iterdir()), *options)
+    before = frangi_now()
     whole = timed(f"{what}: {COUNTS[name]}", home, *ANALYZE, out, name, *options)
     seconds = (whole["CPU s"] - first["CPU s"]) / (COUNTS[name] - 1)
     eyes = [record.parent for record in out.glob("*/result.json")]
@@ -47,7 +53,7 @@ def further(home: Path, name: str, *options: str) -> Iterator[Row]:
     yield {
         "what": f"{what}: each further",
         "CPU s": seconds,
-        "x frangi": seconds / frangi_time(),
+        "x frangi": 2 * seconds / (before + frangi_now()),
         "kB": sum(sizes) / len(sizes),
         "most kB": max(sizes),
         "files": len(list(eyes[0].iterdir())),

@@ -1,5 +1,6 @@
 """Running tasks on several cores. A worker that dies costs one photograph at the most."""
 
+import gc
 import os
 import threading
 import time
@@ -94,6 +95,7 @@ def _run(task: Task) -> None:
     from vesseltrace.study.worker import run_task
 
     run_task(task)
+    gc.collect(1)  # a decoder's cycles may hold a whole photograph; old objects are passed over
 
 
 def _start_worker(parent: int) -> None:
