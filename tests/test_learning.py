@@ -22,6 +22,7 @@ from vesseltrace.learning.labelled_image import LabelledImage
 from vesseltrace.learning.operating_point import THRESHOLDS, OperatingPoint, operating_point
 from vesseltrace.learning.plans import PAPER_FEATURES
 from vesseltrace.learning.ssvm import StructuredSvm
+from vesseltrace.reporting.selection_tables import outcomes
 
 LINES = Candidate(("intensity", "line"), ("ridge",))
 
@@ -118,6 +119,21 @@ def test_a_thinned_fit_scores_as_the_whole_one(drawn, candidate):
     whole, thinned = (try_candidate(candidate, drawn[:3], drawn[3:], learner, n) for n in (1, 3))
     assert thinned.fits != whole.fits
     assert thinned.trials[0].f1 == pytest.approx(whole.trials[0].f1, abs=0.02)
+
+
+@pytest.mark.parametrize(("patience", "size", "rounds"), [(0, 1, 2), (1, 3, 5), (2, 3, 6)])
+def test_patience_carries_selection_over_a_round_without_gain(patience, size, rounds):
+    f1, history = [0.5, 0.49, 0.7, 0.6, 0.6, 0.6, 0.9], []
+
+    def state():
+        search = searches.forward(Candidate(()), "unary", "abcdefg", None, 0.01, patience)
+        return searches.replay("unary", search, history, None)
+
+    while state().pending:
+        history.append(tuple(Trial(s, 1, 0, 0, 0, f1[len(history)]) for s in state().pending))
+    assert (len(state().choice.candidate.unary), len(history)) == (size, rounds)
+    accepted = [outcome.accepted for outcome in outcomes(state())]
+    assert accepted == [True] * size + [False] * (rounds - size)
 
 
 def test_tuning_keeps_what_each_round_gained():

@@ -13,6 +13,9 @@ PAPER_FEATURES = Candidate(("gabor", "line", "sinthanayothin"), ("saleh",))
 # DRIVE has a second observer for its test half only, so the paper's published scores stand in.
 DRIVE_OBSERVER = Target(se=0.776, sp=0.973, se_unit=0.059, sp_unit=0.008)
 LOCAL_BANDWIDTH = 5.0  # pixels; the value in the first author's thesis
+# Fits within the learner's tolerance differ in the criterion by more than one family adds, so a
+# single lucky fit would end selection. Kernels are few and costly, and get no second chance.
+UNARY_PATIENCE = 2
 
 
 def plan(search: str, start: Candidate, settings: dict[str, Any], target: Target | None) -> Search:
@@ -23,7 +26,9 @@ def plan(search: str, start: Candidate, settings: dict[str, Any], target: Target
             if "fixed" in settings:
                 fixed: dict[str, Any] = {role: tuple(settings["fixed"])}
                 return searches.only(replace(start, **fixed))
-            return searches.forward(start, role, settings["families"], target, settings["min_gain"])
+            patience = UNARY_PATIENCE if role == "unary" else 0
+            families, min_gain = settings["families"], settings["min_gain"]
+            return searches.forward(start, role, families, target, min_gain, patience)
         case "local_crf":
             return searches.only(replace(start, local=True))
         case "plain_mean_field":

@@ -64,21 +64,38 @@ def only(candidate: Candidate) -> Search:
 
 
 def forward(
-    start: Candidate, role: str, families: Sequence[str], target: Target | None, min_gain: float
+    start: Candidate,
+    role: str,
+    families: Sequence[str],
+    target: Target | None,
+    min_gain: float,
+    patience: int = 0,
 ) -> Search:
-    """Add one family a round to `role` (unary or pairwise), while the cost falls by that share.
+    """Add the best of the `families` to `start` in each round, and choose the last that gained.
 
-    The first is always taken: a CRF without a kernel is the `unary` baseline.
+    Parameters
+    ----------
+    start : Candidate
+    role : "unary" or "pairwise"
+    families : Sequence[str]
+        The first round always gains: a CRF without a kernel is the `unary` baseline.
+    target : Target or None
+    min_gain : float
+        A round gains if it lowers the cost by this share.
+    patience : int
+        How many rounds in a row may gain nothing without ending the search.
     """
-    best = None
+    best, idle = None, 0
     while remaining := [family for family in families if family not in getattr(start, role)]:
         trial = yield [
             replace(start, **{role: (*getattr(start, role), family)})  # type: ignore[arg-type]
             for family in remaining
         ]
-        if best and cost(trial, target) >= (1 - min_gain) * cost(best, target):
+        if best is None or cost(trial, target) < (1 - min_gain) * cost(best, target):
+            best, idle = trial, 0
+        elif (idle := idle + 1) > patience:
             break
-        best, start = trial, trial.candidate
+        start = trial.candidate
     assert best is not None
     return best
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from vesseltrace.evaluation.results import PixelScores
 from vesseltrace.learning.candidates import Trial, Tuning
+from vesseltrace.learning.plans import UNARY_PATIENCE
 from vesseltrace.learning.searches import Round, cost
 from vesseltrace.reporting.tables import Table
 
@@ -29,12 +30,10 @@ class Outcome:
 
 
 def outcomes(last: Round) -> Iterator[Outcome]:
-    """A search goes on from a round's best, so only the last round's can have been rejected."""
-    for number, trials in enumerate(last.history, start=1):
-        best = min(trials, key=lambda trial: cost(trial, last.target))
-        yield Outcome(
-            number, trials, best, number < len(last.history) or last.choice in (None, best)
-        )
+    """A search goes on from each round's best, so only rounds after its choice were rejected."""
+    bests = [min(trials, key=lambda trial: cost(trial, last.target)) for trials in last.history]
+    for index, (trials, best) in enumerate(zip(last.history, bests, strict=True)):
+        yield Outcome(index + 1, trials, best, last.choice in (None, *bests[index:]))
 
 
 def distinctions(trials: Sequence[Trial]) -> dict[str, str]:
@@ -118,9 +117,10 @@ def rounds(searches: Sequence[Round], min_gain: float, data: str) -> Table:
         return Table.missing(title, NO_SEARCH, data)
     caption = (
         f"{CRITERION} Forward selection tries each remaining feature family at each C, the weight "
-        "of training errors against large weights. It adds the best if that lowers the criterion "
-        f"by {min_gain:.1%}, and otherwise stops; the first is always added. The tuned search "
-        "takes the best of each of its rounds."
+        "of training errors against large weights. It adds the best, and in the end goes back to "
+        f"the last round that lowered the criterion by {min_gain:.1%}. It stops at the first round "
+        f"without such a gain, or for unary families after {UNARY_PATIENCE + 1} in a row. The "
+        "tuned search takes the best of each of its rounds."
     )
     return Table(title, caption, pd.DataFrame(rows), data)
 
