@@ -1,6 +1,7 @@
 """A lean study keeps three files of each eye, and gives the others on demand. Parquet tables."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import cv2
@@ -133,3 +134,15 @@ def test_an_eyes_edited_or_deleted_table_does_not_reach_the_studys(copies):
     Path("full/b/regions.csv").unlink()
     open_study("full").update()
     assert Path("full/regions.csv").read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_unicode_is_escaped_alike_in_all_tables(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a\udce9.jpg").write_text("no picture")
+    analyze_files("a\udce9.jpg", "study", jobs=1)
+    study = open_study("study")
+    for table in (study.table(), pd.read_parquet("study/summary.parquet")):
+        assert table["image"].tolist() == [summary(Path("study"))[0]["image"]] == [r"a\udce9.jpg"]
+    with pytest.raises(InputError, match="has no stored eye; not an image"):
+        study.export("out", "a\udce9.jpg")

@@ -46,6 +46,7 @@ class User:
 
     def __init__(self, seed):
         self.random = random.Random(seed)
+        self.storage = random.Random(-seed - 1)
         self.turns = {"a": 0, "b": 2}  # which picture each file holds
         self.analysed = {}  # which picture each row should be of
         self.scales, self.grades = {}, {}
@@ -54,13 +55,16 @@ class User:
         for name, turns in self.turns.items():
             save(picture(turns), Path(f"in/{name}.png"))
 
+    def is_lean(self):
+        return self.storage.random() < 0.3
+
     def name(self):
         return self.random.choice(NAMES)
 
     def run(self):
         rows = [f"{name}.png,{self.scales.get(name, '')}" for name in NAMES]
         Path("sheet.csv").write_text("\n".join(["image,um_per_pixel", *rows]))
-        api.analyze_files("in", "study", sheet="sheet.csv", jobs=1)
+        api.analyze_files("in", "study", sheet="sheet.csv", lean=self.is_lean(), jobs=1)
         if Path("in").exists():
             self.analysed = dict(self.turns)
         self.check_rows()

@@ -15,9 +15,19 @@ from vesseltrace.study.tables import read_summary
 def summary_frame(study: Path) -> pd.DataFrame:
     """The user's own columns stay text, so that a participant 007 is not the number 7."""
     summary = read_summary(study)
-    frame = pd.DataFrame(map(summary.cells, summary), columns=summary.columns)
+    frame = pd.DataFrame(
+        (_encodable(summary.cells(row)) for row in summary), columns=summary.columns
+    )
     empty = [column for column in summary.measured if frame[column].isna().all()]
     return frame.astype(dict.fromkeys(empty, float))
+
+
+def _encodable(cells: dict[str, object]) -> dict[str, object]:
+    """A file's name need not be Unicode, and pandas' text must be. It is escaped as in the CSV."""
+    return {
+        name: cell.encode(errors="backslashreplace").decode() if isinstance(cell, str) else cell
+        for name, cell in cells.items()
+    }
 
 
 def long_frame(study: Path, name: str) -> pd.DataFrame:

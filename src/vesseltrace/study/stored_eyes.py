@@ -12,7 +12,9 @@ from vesseltrace.study.records import Record
 
 def current_eye(folder: Path, record: Record, history: History) -> Eye:
     if not (folder / STATE_FILE).exists():
-        raise InputError(f"{folder.name}: has no stored eye; analyse its photograph again first")
+        cause = record.failure.cause if record.failure else record.reason
+        advice = "analyse its photograph again first" if record.measurements else cause
+        raise InputError(f"{folder.name}: has no stored eye; {advice}")
     eye = read_eye(folder / STATE_FILE)
     facts = record.description.facts.over(eye.origin.file_facts)
     return with_statements(eye, facts, history.edits(eye.origin.pixels))

@@ -107,7 +107,7 @@ class Study:
         if tables:
             return export_tables(self.path, rows, tables, out, jobs or usable_cores())
         # A named eye is tried whatever its status, so that it is written or the user is told why.
-        wanted = (row for row in rows if names or (row.measurements and row.record.statements))
+        wanted = (row for row in rows if names or row.measurements)
         return export_folders(self, wanted, out, jobs or usable_cores())
 
     def analysis(self, name: Name, photograph: bool = True) -> Analysis:
