@@ -64,3 +64,9 @@ def test_a_mask_that_cannot_be_meant_is_refused(keyword, change, cause, retina, 
 def test_an_inverted_field_of_view_is_refused(retina, result):
     with pytest.raises(InputError, match="FOV mask is inverted"):
         analyze(retina, fov=~result.segmentation.fov)
+
+
+def test_sparse_speckle_is_no_mask(retina):
+    speckle = np.random.default_rng(0).random(retina.shape[:2]) < 0.05
+    with pytest.raises(InputError, match="speckle"):
+        analyze(retina, vessels=speckle)

@@ -11,9 +11,11 @@ from vesseltrace.arrays import Array, Mask, Photograph
 from vesseltrace.data.images import artery_vein_of, as_photograph, mask_of, read_photograph
 from vesseltrace.errors import InputError
 from vesseltrace.eye.kinds import BOTH_KINDS, Kind
+from vesseltrace.morphology import without_small_objects
 
 Source = str | PathLike[str] | Array
 MAX_DENSITY = 0.5  # of the field of view; vessels cover under a fifth of a real one
+SPECK, MAX_SPECKLE = 10, 0.5  # pixels in a piece; the share of a mask that may lie in smaller ones
 MAX_LABEL = 63  # a picture that is no brighter holds numbers, such as kinds or trees, not light
 
 
@@ -88,6 +90,9 @@ def _vessels(picture: Photograph, fov: Mask, source: Source) -> Mask:
             f"marks {density:.0%} of the field of view as vessel; is it inverted? "
             "Vessels must be bright on black",
         )
+    solid = np.count_nonzero(without_small_objects(mask, SPECK))
+    if solid < (1 - MAX_SPECKLE) * np.count_nonzero(mask):
+        raise _error(source, f"shows speckle, not vessels: most of it is specks under {SPECK} px")
     return mask
 
 
