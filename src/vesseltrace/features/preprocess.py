@@ -7,7 +7,6 @@ import numpy as np
 
 from vesseltrace.arrays import Array, Mask, Photograph
 from vesseltrace.eye.frame import Frame
-from vesseltrace.jit import compiled
 
 RIM = 5  # the FOV's outermost pixels, which the aperture darkens; see benchmarks/constants.py
 DARK = np.float32(10)  # grey levels; keeps the noise of dark regions down
@@ -51,25 +50,14 @@ def preprocess(
 
 def extend_fov(band: Array, fov: Mask) -> Array:
     """Grow the FOV ring by ring, each pixel the mean of its known neighbours (Soares 2006)."""
+    # Most jobs of selection need this module but no kernel, and numba would double their start.
+    from vesseltrace.features.rings import fill_rings
+
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * RIM + 1,) * 2)
     known = cv2.erode(fov.view(np.uint8), disc, borderValue=0)
     extended = band.astype(np.float32)
     if known.any():
         rings = cv2.distanceTransform(1 - known, cv2.DIST_L1, 3).astype(np.int16)
         outside = np.flatnonzero(known == 0)
-        _fill_rings(extended, rings, outside[np.argsort(rings.ravel()[outside], kind="stable")])
+        fill_rings(extended, rings, outside[np.argsort(rings.ravel()[outside], kind="stable")])
     return extended
-
-
-@compiled
-def _fill_rings(band: Array, rings: Array, order: Array) -> None:
-    height, width = band.shape
-    for pixel in order:
-        row, column = divmod(pixel, width)
-        total, count = 0.0, 0
-        for r in range(max(row - 1, 0), min(row + 2, height)):
-            for c in range(max(column - 1, 0), min(column + 2, width)):
-                if rings[r, c] < rings[row, column]:
-                    total += band[r, c]
-                    count += 1
-        band[row, column] = total / count

@@ -33,13 +33,17 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("vesseltrace").setLevel(logging.INFO)
     module, function = f"vesseltrace.steps.{spec['step']}".rsplit(".", 1)
+    gc.disable()  # imports make many objects and no garbage
+    step = validate_call(getattr(import_module(module), function))
+    gc.freeze()
+    gc.enable()
     with _naming_damaged(call["inputs"]), ExitStack() as renames:
         partial_record = renames.enter_context(atomic(record))
         outputs = {
             name: renames.enter_context(atomic(Path(path)))
             for name, path in call["outputs"].items()
         }
-        validate_call(getattr(import_module(module), function))(**call["arguments"], **outputs)
+        step(**call["arguments"], **outputs)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         made = {
             "outputs": list(call["outputs"].values()),
