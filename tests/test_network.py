@@ -114,6 +114,8 @@ def test_a_narrow_field_is_given_the_kinds_of_the_whole(retina):
         for found in (whole, narrow)
     )
     in_both = whole.vessels[window] & narrow.vessels[2::5, 2::5]
+    rows, columns = np.indices(in_both.shape)
+    in_both &= np.hypot(rows - 125, columns - 60) > 42  # no tree or width is taken in the disc
     assert in_both.sum() > 2000
     assert np.mean((in_whole[window] == in_narrow[2::5, 2::5])[in_both]) > 0.9
 
