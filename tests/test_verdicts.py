@@ -10,7 +10,7 @@ from vesseltrace.evaluation.results import PixelScores, TracingScores, TreeCount
 from vesseltrace.learning.candidates import Candidate, Trial
 from vesseltrace.learning.plans import PAPER_FEATURES
 from vesseltrace.learning.searches import Round
-from vesseltrace.reporting import selection_tables, verdicts
+from vesseltrace.reporting import selection_tables, tracing_tables, verdicts
 from vesseltrace.reporting.claims import Evidence, claims
 from vesseltrace.reporting.tables import Table
 
@@ -107,6 +107,13 @@ def test_a_round_that_gains_too_little_is_shown_as_rejected():
     ).rows
     assert rows["outcome"].tolist() == ["accepted", "accepted", "rejected"]
     assert rows["best"].tolist()[:2] == ["b", "a"] and rows["change"][1] == "-50.0%"
+
+
+def test_a_table_without_rows_says_so():
+    traced = TracingScores("unary", {"paper": {"1": TreeCounts(9, 8, 7, None, 5, 4)}})
+    ours = tracing_tables.summary([traced], "other data")
+    assert "didn't trace" in tracing_tables.de_table(ours, PUBLISHED.head(0)).markdown()
+    assert "No values" in Table("", "", pd.DataFrame({"f1": []}), "").markdown()
 
 
 def test_a_turned_table_has_a_column_for_each_row():

@@ -56,6 +56,8 @@ def de_table(ours: Table, published: pd.DataFrame) -> Table:
     own = ours.rows.query("masks == 'high_recall' and tracer == 'paper'").assign(source="this run")
     caption = "The paper scored against its authors' own tree labels, which are another reference."
     rows = pd.concat([theirs, own])[columns].reset_index(drop=True)
+    if rows.empty:
+        return Table.missing(title, "this run didn't trace the masks of high_recall", ours.data)
     return Table(title, caption, rows, ours.data)
 
 
