@@ -113,7 +113,7 @@ def test_a_table_without_rows_says_so():
     traced = TracingScores("unary", {"paper": {"1": TreeCounts(9, 8, 7, None, 5, 4)}})
     ours = tracing_tables.summary([traced], "other data")
     assert "didn't trace" in tracing_tables.de_table(ours, PUBLISHED.head(0)).markdown()
-    assert "No values" in Table("", "", pd.DataFrame({"f1": []}), "").markdown()
+    assert "No rows" in Table("", "", pd.DataFrame({"f1": []}), "").markdown()
 
 
 def test_a_turned_table_has_a_column_for_each_row():

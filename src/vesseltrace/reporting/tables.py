@@ -48,7 +48,6 @@ class Table:
             )
             columns.append([_text(column_title(name), 0), *cells])
         columns = columns or [["No rows"]]
-        columns = columns or [["No values"]]
         head, *lines = columns if self.turned else map(list, zip(*columns, strict=True))
         body = "\n".join(f"| {' | '.join(line)} |" for line in (head, ["---"] * len(head), *lines))
         return f"### {self.title} ({self.data})\n\n{self.caption}\n\n{body}\n"
