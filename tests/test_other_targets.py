@@ -113,7 +113,7 @@ def test_a_general_model_learns_kinds_and_teaches_them_to_itself(tmp_path):
     run = (tmp_path, {"av": "av", "general": general}, "general", "--cores", "1")
     reproduce(*run)
     results = tmp_path / "results/general"
-    assert len(list((results / "cache/examples/round_1/more").iterdir())) == 3
+    assert len(list((results / "cache/examples/round_1/more").glob("*/"))) == 3
     model, eye = api.load_model(results / "models/general.onnx"), draw_eye(200, 99)
     assert model.model.trained_on == "CLINIC, MORE"
     coarse_alone = model.look(eye.photograph, eye.fov).blended(Blend(1, 0, 1))
