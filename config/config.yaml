@@ -64,6 +64,9 @@ network: # the target `network`
   # The model that training goes on from: `general`, a file, or null for random weights. Those
   # need about 16,000 steps, and are also taken where the model has learnt from this data set.
   start: general
+  # The channels at each level of a network that starts from random weights, from fine to coarse.
+  # With four levels it works at half the size. Multiples of 16 run the fastest.
+  widths: [16, 32, 64, 80, 96]
   recipe:
     steps: 9000
     batch: 4
@@ -74,6 +77,7 @@ network: # the target `network`
     uneven_red: 0 # the share whose red varies from place to place, or is overexposed
     margin: 0.25 # of a patch, by which its centre stays inside the photograph
     kind_weight: 0.4 # of the loss for arteries and veins, against that for vessels
+    turns: 1 # the steps that each batch serves, turned anew; a GPU outruns the drawing of patches
   validation_share: 0.15
   diameters: [760] # FOV diameters to train at
   views: 4 # mirrored copies averaged when it is applied: 1, 2 or 4
@@ -88,6 +92,7 @@ network: # the target `network`
       uneven_red: 0.25
       margin: 0.393
       kind_weight: 1.5
+      turns: 1
     calibre: 8 # pixels across the main veins, in the view that it is given
     labelled_calibres: [6.2, 7.4, 8.8] # the same, measured on the labels, in its examples
     views: 4
@@ -98,6 +103,7 @@ general: # the target `general`, which makes the shipped model
   data: null # a list; training and test images alike are trained on
   more_data: null # folders of photographs with any labels or none, for the coarse network
   validation: null # a data set from another camera; only its training half is read
+  widths: [16, 32, 64, 80, 96]
   recipe:
     steps: 30000
     batch: 4
@@ -108,6 +114,7 @@ general: # the target `general`, which makes the shipped model
     uneven_red: 0
     margin: 0.25
     kind_weight: 0.4
+    turns: 1
   validation_share: 0.1
   diameters: [560, 740, 980]
   working_diameters: [540, 640, 760, 900, 1080] # tried on the validation images
@@ -123,6 +130,7 @@ general: # the target `general`, which makes the shipped model
       uneven_red: 0
       margin: 0.393
       kind_weight: 1.5
+      turns: 1
     # Then each round labels up to this many photographs of each data set anew (null is all), and
     # trains on with these changes to the recipe.
     rounds:
@@ -134,6 +142,34 @@ general: # the target `general`, which makes the shipped model
     labelled_calibres: [5, 6, 7.2]
     views: 1
     fine_views: 1
+  students: # smaller networks that learn to imitate those two, and then take their place
+    train: false # worth it after large `widths`, and wants a GPU
+    fine:
+      widths: [32, 48, 64, 80]
+      recipe:
+        steps: 20000
+        batch: 48
+        patch: 192
+        learning_rate: 0.003
+        other_cameras: 0.6
+        narrow_fields: 0.1
+        uneven_red: 0.25
+        margin: 0.25
+        kind_weight: 0.4
+        turns: 4
+    coarse:
+      widths: [32, 64, 80, 96]
+      recipe:
+        steps: 20000
+        batch: 48
+        patch: 224
+        learning_rate: 0.003
+        other_cameras: 0.8
+        narrow_fields: 0.25
+        uneven_red: 0.5
+        margin: 0.393
+        kind_weight: 1.5
+        turns: 4
 
 landmarks: # the target `landmarks`, which makes the network for the disc, fovea and side
   data: null # a list of folders, labelled or not; docs/quality.md has their layout

@@ -1,5 +1,7 @@
 """The targets beyond the default run. They need the `train` extra."""
 
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from runs import ONE_MODEL, TINY, configured, finished_jobs, reproduce, save, wr
 
 import vesseltrace as api
 from vesseltrace.data.synthetic import draw_eye
+from vesseltrace.evaluation.pixels import overlap_scores
 from vesseltrace.eye.frame import Frame
 from vesseltrace.learning.network.examples import Labels, make_example
 from vesseltrace.learning.network.recipe import Recipe
@@ -28,27 +31,35 @@ def write_sheet(folder):
     (folder / "own/clinic.csv").write_text("\n".join(lines))
 
 
-def test_a_resumed_training_equals_an_unbroken_one_and_its_export(eye, tmp_path):
+@pytest.mark.parametrize("widths", [(8, 16, 24, 32, 40), (16, 24, 32, 40)])
+def test_a_resumed_training_equals_an_unbroken_one_and_its_export(eye, tmp_path, widths):
     import torch
 
     from vesseltrace.learning.network.architecture import VesselNet
     from vesseltrace.learning.network.export import from_onnx, to_onnx
     from vesseltrace.learning.network.loop import Schedule, Trainer
-    from vesseltrace.learning.network.training import patch_loss, train
+    from vesseltrace.learning.network.training import objective, train
 
     labels = Labels(eye.artery_vein.any(axis=2), eye.artery_vein)
     frame = Frame.around(eye.fov, (200, 200))
     make_example(eye.photograph, eye.fov, labels, frame, 200).save(tmp_path / "example")
     shares = {tmp_path / "example": 1}
-    settings = {"steps": 6, "batch": 2, "patch": 64, "narrow_fields": 0.5, "uneven_red": 0.5}
+    settings = {"steps": 7, "batch": 2, "patch": 64, "turns": 2}
+    settings |= {"narrow_fields": 0.5, "uneven_red": 0.5}
     recipe = Recipe(**configured({}).general.recipe.model_dump() | settings, seed=0)
-    torch.manual_seed(0)
-    broken = Trainer(VesselNet(), patch_loss(shares, recipe), Schedule(6, recipe.learning_rate, 0))
-    for _ in range(3):
-        broken.advance()
+
+    def untrained():
+        torch.manual_seed(0)
+        return VesselNet(widths)
+
+    schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.seed, recipe.turns)
+    broken = Trainer(untrained(), objective(shares, recipe), schedule)
+    for batch in islice(broken.batches(), 3):
+        broken.advance(batch)
     broken.save(tmp_path / "resumed.npz")
     resumed, whole = (
-        train(shares, recipe, tmp_path / f"{name}.npz") for name in ("resumed", "whole")
+        train(untrained(), shares, recipe, tmp_path / f"{name}.npz")
+        for name in ("resumed", "whole")
     )
     batch = torch.randn(1, 3, 48, 80)
     expected = whole(batch).detach().numpy()
@@ -88,7 +99,7 @@ def test_a_general_model_from_vessel_labels_alone_claims_no_kinds(tmp_path):
     assert found.vessels.any() and found.tracing.kinds is None
 
 
-def test_a_general_model_learns_kinds_and_teaches_them_to_itself(tmp_path):
+def test_a_general_model_learns_kinds_and_teaches_them_to_itself_and_to_students(tmp_path):
     write_sheet(tmp_path)
     for number in range(4):
         artery, vein = np.moveaxis(draw_eye(200, 50 + number).artery_vein, 2, 0)
@@ -102,6 +113,7 @@ def test_a_general_model_learns_kinds_and_teaches_them_to_itself(tmp_path):
         "calibre": 5,
         "labelled_calibres": [5],
     }
+    student = {"widths": [16, 16, 32, 32], "recipe": RECIPE | {"steps": 200}}
     general = {
         "data": "own/clinic.csv",
         "more_data": "more",
@@ -109,6 +121,7 @@ def test_a_general_model_learns_kinds_and_teaches_them_to_itself(tmp_path):
         "diameters": [190],
         "working_diameters": [190],
         "coarse": coarse,
+        "students": {"train": True, "fine": student, "coarse": student},
     }
     run = (tmp_path, {"av": "av", "general": general}, "general", "--cores", "1")
     reproduce(*run)
@@ -116,6 +129,9 @@ def test_a_general_model_learns_kinds_and_teaches_them_to_itself(tmp_path):
     assert len(list((results / "cache/examples/round_1/more").glob("*/"))) == 3
     model, eye = api.load_model(results / "models/general.onnx"), draw_eye(200, 99)
     assert model.model.trained_on == "CLINIC, MORE"
+    assert len(model.onnx) < (results / "cache/round_1.onnx").stat().st_size / 4
+    found, drawn = model.segment(eye.photograph, eye.fov).vessels, eye.artery_vein.any(axis=2)
+    assert overlap_scores(found, drawn)["f1"] > 0.75
     coarse_alone = model.look(eye.photograph, eye.fov).blended(Blend(1, 0, 1))
     assert kind_accuracy(coarse_alone, kind_centrelines(eye.artery_vein, coarse_alone.frame)) > 0.7
     assert not finished_jobs(reproduce(*run).text)

@@ -48,6 +48,7 @@ Method = Literal["unary", "local_crf", "dense_crf", "dense_crf_tuned", "high_rec
 Share = Annotated[float, Field(gt=0, lt=1)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Calibre = Annotated[float, Field(ge=2, le=14)]
+Widths = Annotated[list[Annotated[int, Field(ge=4, le=1024)]], Field(min_length=4, max_length=5)]
 Views = Literal[1, 2, 4]
 Diameter = Annotated[float, Field(ge=64, le=2000)]
 Bandwidth = Annotated[float, Field(ge=1)]
@@ -114,6 +115,7 @@ class Recipe(Section):
     narrow_fields: Fraction
     uneven_red: Fraction
     kind_weight: NonNegativeFloat
+    turns: Annotated[int, Field(ge=1, le=4)]
 
 
 class Round(Section):
@@ -136,7 +138,19 @@ class SelfTaught(Coarse):
     labelled_share: Share
 
 
+class Student(Section):
+    widths: Widths
+    recipe: Recipe
+
+
+class Students(Section):
+    train: bool
+    fine: Student
+    coarse: Student
+
+
 class Network(Section):
+    widths: Widths
     recipe: Recipe
     validation_share: Share
     diameters: Annotated[list[Diameter], Filled, AfterValidator(_distinct)]
@@ -155,6 +169,7 @@ class General(Network):
     validation: AbsolutePath | None
     working_diameters: Annotated[list[Diameter], Filled]
     coarse: SelfTaught
+    students: Students
 
 
 class Landmarks(Section):

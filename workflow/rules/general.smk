@@ -1,7 +1,9 @@
 # The shipped model: the fine network, then the coarse one in rounds, then the blend of the two.
 # Round 0 trains on people's artery/vein labels. Each later one adds those of the round before.
+# With `students.train`, two smaller networks learn from those two before the blend.
 
-GENERAL, COARSE = CONFIG.general, CONFIG.general.coarse
+GENERAL, COARSE, STUDENTS = CONFIG.general, CONFIG.general.coarse, CONFIG.general.students
+TRAINING_THREADS = 16 if STUDENTS.train else 2  # a GPU needs many cores to draw its patches
 
 
 def general_split(datasets):
@@ -31,14 +33,25 @@ def model_after(number):
 
 
 def last_model(w):
-    return model_after(len(COARSE.rounds) if fine_split().having("artery_vein") else -1)
+    classifies = fine_split().having("artery_vein")
+    if STUDENTS.train:
+        return "general/cache/students/" + ("both.onnx" if classifies else "fine.onnx")
+    return model_after(len(COARSE.rounds) if classifies else -1)
 
 
-def to_teach(w):
+def to_teach(number):
     """The photographs that this round labels, by data set."""
-    if int(w.number) == 0:
+    if int(number) == 0:
         return {}
-    return coarse_split().to_teach(COARSE.rounds[int(w.number) - 1].photographs, CONFIG.seed)
+    return coarse_split().to_teach(COARSE.rounds[int(number) - 1].photographs, CONFIG.seed)
+
+
+def taught_in(number):
+    return expand(rules.taught_examples.output.out, name=to_teach(number), number=number)
+
+
+def fine_calibration(w):
+    return calibration(fine_split(), GENERAL, GENERAL.working_diameters, titles(RUN.general))
 
 
 def round_changes(w):
@@ -76,11 +89,11 @@ rule train_general:
         out="general/cache/weights.onnx",
     log:
         logs("train", "general"),
-    threads: 2
+    threads: TRAINING_THREADS
     resources:
         **training_needs(GENERAL.recipe),
     params:
-        **step("network.train", lambda w: training("train", GENERAL.recipe)),
+        **step("network.train", lambda w: new_training("train", GENERAL)),
     shell:
         STEP
 
@@ -97,12 +110,7 @@ rule calibrate_general:
     resources:
         **needs(mb=(1500, 0), seconds=(150, 0), size=lambda w: 0),
     params:
-        **step(
-            "network.calibrate",
-            lambda w: calibration(
-                fine_split(), GENERAL, GENERAL.working_diameters, titles(RUN.general)
-            ),
-        ),
+        **step("network.calibrate", fine_calibration),
     shell:
         STEP
 
@@ -130,11 +138,11 @@ rule taught_examples:
     wildcard_constraints:
         name=r"\w+",
     resources:
-        **needs(mb=(1000, 0), seconds=(10, 1), size=lambda w: len(to_teach(w)[w.name])),
+        **needs(mb=(1000, 0), seconds=(10, 1), size=lambda w: len(to_teach(w.number)[w.name])),
     params:
         **step(
             "network.taught_examples",
-            lambda w: {"samples": only_labels(to_teach(w)[w.name], "label")},
+            lambda w: {"samples": only_labels(to_teach(w.number)[w.name], "label")},
         ),
     shell:
         STEP
@@ -145,12 +153,12 @@ rule train_coarse:
         fine=model_after(-1),
         start=lambda w: model_after(int(w.number) - 1),
         examples=rules.general_coarse_examples.output.out,
-        taught=lambda w: expand(rules.taught_examples.output.out, name=to_teach(w), **w),
+        taught=lambda w: taught_in(w.number),
     output:
         out="general/cache/round_{number}.onnx",
     log:
         logs("round_{number}", "general"),
-    threads: 2
+    threads: TRAINING_THREADS
     resources:
         **training_needs(COARSE.recipe, lambda w: round_changes(w).get("steps")),
     params:

@@ -53,6 +53,10 @@ def training(function, recipe, seed=CONFIG.seed, **changes):
     }
 
 
+def new_training(function, section):
+    return training(function, section.recipe) | {"widths": section.widths}
+
+
 def coarse_training(section, seed=CONFIG.seed, **changes):
     return training("train_coarse", section.recipe, seed, **changes) | {
         "view": {"calibre": section.calibre, "views": section.views},
@@ -114,7 +118,7 @@ rule train_network:
     resources:
         **training_needs(NETWORK.recipe),
     params:
-        **step("network.train", lambda w: training("train", NETWORK.recipe) | own_start(w)),
+        **step("network.train", lambda w: new_training("train", NETWORK) | own_start(w)),
     shell:
         STEP
 

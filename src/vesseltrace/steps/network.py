@@ -1,12 +1,11 @@
 """Training the networks, and fitting what is stored with them."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from vesseltrace.data.samples import Sample
-from vesseltrace.files import digest
 from vesseltrace.learning.network import lessons
+from vesseltrace.learning.network.course import Course, StoredNetwork
 from vesseltrace.learning.network.packing import with_coarse, with_settings
 from vesseltrace.learning.network.recipe import Recipe
 from vesseltrace.learning.operating_point import best_blend, blend_scores, working_range
@@ -26,9 +25,23 @@ def taught_examples(teacher: Path, samples: list[Sample], out: Path) -> None:
     lessons.write_taught(Network.load(teacher), samples, out)
 
 
-def train(examples: Path, recipe: Recipe, code: str, out: Path, start: Path | None = None) -> None:
-    """From `start`'s fine network, or from random weights."""
-    out.write_bytes(_trained(lessons.shares(examples), recipe, code, out.parent, start))
+def unlabelled_examples(samples: list[Sample], diameters: list[float], out: Path) -> None:
+    lessons.write_unlabelled(samples, diameters, out)
+
+
+def train(
+    examples: Path,
+    recipe: Recipe,
+    widths: list[int],
+    code: str,
+    out: Path,
+    start: Path | None = None,
+) -> None:
+    """From `start`'s fine network, or from random weights in a network of these `widths`."""
+    course = Course(
+        lessons.shares(examples), recipe, StoredNetwork(start, FINE) if start else widths
+    )
+    out.write_bytes(course.run(out.parent, code))
 
 
 def train_coarse(
@@ -44,12 +57,45 @@ def train_coarse(
     labelled_share: float = 1.0,
 ) -> None:
     """Go on from `start`'s coarse network, or from its fine one. `out` is a whole model."""
-    before, alone = Network.load(start), Network.load(fine)
+    part = COARSE if Network.load(start).model.coarse else FINE
     shares = lessons.shares(examples, taught, labelled_share)
-    part = COARSE if before.model.coarse else FINE
-    coarse = _trained(shares, recipe, code, out.parent, start, part, wide=True)
-    model = replace(alone.model, views=fine_views, coarse=view)
-    out.write_bytes(with_settings(with_coarse(alone.onnx, coarse), model))
+    coarse = Course(shares, recipe, StoredNetwork(start, part), wide=True).run(out.parent, code)
+    out.write_bytes(_joined(fine, coarse, view, fine_views))
+
+
+def imitate_fine(
+    teacher: Path,
+    examples: Path,
+    labelled_share: float,
+    recipe: Recipe,
+    widths: list[int],
+    code: str,
+    out: Path,
+    unlabelled: tuple[Path, ...] = (),
+) -> None:
+    """A new network of these `widths` learns to answer as `teacher`'s fine one does."""
+    shares = lessons.shares(examples, unlabelled, labelled_share)
+    course = Course(shares, recipe, widths, teacher=StoredNetwork(teacher, FINE))
+    out.write_bytes(course.run(out.parent, code))
+
+
+def imitate_coarse(
+    teacher: Path,
+    fine: Path,
+    examples: Path,
+    labelled_share: float,
+    recipe: Recipe,
+    widths: list[int],
+    code: str,
+    out: Path,
+    taught: tuple[Path, ...] = (),
+) -> None:
+    """The same for `teacher`'s coarse network. `out` is a whole model, with the network `fine`."""
+    shares = lessons.shares(examples, taught, labelled_share)
+    course = Course(shares, recipe, widths, wide=True, teacher=StoredNetwork(teacher, COARSE))
+    settings = Network.load(teacher).model
+    assert settings.coarse is not None
+    out.write_bytes(_joined(fine, course.run(out.parent, code), settings.coarse, settings.views))
 
 
 def calibrate(
@@ -101,23 +147,10 @@ def blend(
     Table(title, caption, scores, trained_on).write(csv, md)
 
 
-def _trained(
-    shares: Mapping[Path, float],
-    recipe: Recipe,
-    code: str,
-    folder: Path,
-    start: Path | None = None,
-    part: str = FINE,
-    wide: bool = False,
-) -> bytes:
-    """The checkpoint is named by all that shapes it, so a changed run never resumes an old one."""
-    from vesseltrace.learning.network import export, training  # only these need PyTorch
-
-    files = [file for example in shares for file in sorted(example.iterdir())]
-    settings = repr((recipe, list(shares.values()), part, wide))
-    checkpoint = folder / f"checkpoint_{digest([code, settings, start or '', *files])}.npz"
-    weights = start.read_bytes() if start else None
-    return export.to_onnx(training.train(shares, recipe, checkpoint, weights, part, wide))
+def _joined(fine: Path, coarse: bytes, view: CoarseView, fine_views: int) -> bytes:
+    alone = Network.load(fine)
+    model = replace(alone.model, views=fine_views, coarse=view)
+    return with_settings(with_coarse(alone.onnx, coarse), model)
 
 
 def _grouped(samples: list[Sample], groups: list[str]) -> dict[str, list[Sample]]:

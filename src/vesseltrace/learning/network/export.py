@@ -3,7 +3,7 @@
 import onnx
 import torch
 
-from vesseltrace.learning.network.architecture import VesselNet, fold
+from vesseltrace.learning.network.architecture import LEVELS, VesselNet, fold
 from vesseltrace.segmentation.network import STRIDE
 
 
@@ -34,7 +34,9 @@ def from_onnx(model: bytes, part: str = "") -> VesselNet:
         tensor.name.replace("weight_bias", "bias"): torch.tensor(onnx.numpy_helper.to_array(tensor))
         for tensor in onnx.load_model_from_string(model).graph.initializer
     }
-    network = VesselNet()
+    narrowing = (f"{part}narrow.{level}.weight" for level in range(LEVELS - 1))
+    steps = [weights[name].shape[:2] for name in narrowing if name in weights]  # (fine, coarse)
+    network = VesselNet([steps[0][0], *(coarse for _, coarse in steps)])
     fold(network)
     if any(name.startswith(f"{part}wide_context") for name in weights):
         network.widen()

@@ -1,16 +1,21 @@
-"""The training loop. Each step is seeded by its number, so a resumed run equals an unbroken one."""
+"""The training loop. A batch is seeded by its number, so a resumed run equals an unbroken one."""
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from math import ceil
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 
 from vesseltrace.files import atomic
+from vesseltrace.learning.network.architecture import is_normalised
 from vesseltrace.learning.network.muon import Muon
+from vesseltrace.threads import thread_count
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +29,13 @@ NORMALISED_STEP = 0.2  # as large as AdamW's steps, so that both optimisers shar
 # Without batch normalisation a filter's size matters, so its steps are in proportion to it.
 RELATIVE_STEP, SMALLEST_STEP = 3.0, 0.05
 
-Loss = Callable[[torch.nn.Module, np.random.Generator], torch.Tensor]
-"""Draws one batch with the generator, and gives the network's loss on it."""
+Batch = Sequence[torch.Tensor]
+
+
+@dataclass(frozen=True)
+class Objective:
+    draw: Callable[[np.random.Generator], Batch]  # may run in another process
+    loss: Callable[[torch.nn.Module, Batch], torch.Tensor]  # gets the batch on the network's device
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,7 @@ class Schedule:
     steps: int
     learning_rate: float
     seed: int
+    turns: int = 1  # the steps that each batch serves, with its pictures a quarter turn apart
 
     def rate(self, step: int) -> float:
         progress = step / self.steps
@@ -40,34 +51,48 @@ class Schedule:
         return self.learning_rate * min(rising, 1.0, LAST_RATE + (1 - progress) / COOLING_SHARE)
 
 
-def outputs(network: torch.nn.Module, batch: torch.Tensor) -> torch.Tensor:
-    """Apply the network on its own device, in bfloat16 where the hardware has it."""
-    device = next(network.parameters()).device
-    on_gpu = device.type == "cuda"
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def outputs(network: torch.nn.Module, inputs: torch.Tensor) -> torch.Tensor:
+    """Apply the network, in bfloat16 where the hardware has it."""
+    on_gpu = inputs.is_cuda
     bfloat16 = torch.cuda.is_bf16_supported() if on_gpu else torch.cpu._is_avx512_bf16_supported()
-    with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
-        result: torch.Tensor = network(batch.to(device))
+    with torch.autocast(inputs.device.type, torch.bfloat16, enabled=bfloat16):
+        result: torch.Tensor = network(inputs)
     return result.float().contiguous()
 
 
 class Trainer:
     """Muon for the hidden convolutions, and AdamW for the other weights."""
 
-    def __init__(self, network: torch.nn.Module, loss: Loss, schedule: Schedule) -> None:
-        self.loss, self.schedule, self.step = loss, schedule, 0
-        device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.network = network.train().to(device, memory_format=torch.channels_last)
+    def __init__(self, network: torch.nn.Module, objective: Objective, schedule: Schedule) -> None:
+        self.objective, self.schedule, self.step = objective, schedule, 0
+        self.network = network.train().to(device(), memory_format=torch.channels_last)
+        torch.backends.cudnn.benchmark = True  # worth its search, as all batches have one shape
+        self.draw = partial(_seeded, objective.draw, schedule.seed)
         self.average = torch.optim.swa_utils.AveragedModel(self.network, use_buffers=True)
         hidden = [weight for weight in network.parameters() if _is_hidden(weight)]
-        normalised = any(isinstance(layer, torch.nn.BatchNorm2d) for layer in network.modules())
+        normalised = is_normalised(network)
         self.muon = Muon(hidden, [_step_sizes(weight.detach(), normalised) for weight in hidden])
         others = [weight for weight in network.parameters() if not _is_hidden(weight)]
         self.adam = torch.optim.AdamW(others, weight_decay=0, fused=True)
 
-    def advance(self) -> float:
+    def batches(self) -> Iterator[Batch]:
+        """Those of the remaining steps, on the network's device."""
+        done, steps, turns = self.step, self.schedule.steps, self.schedule.turns
+        numbers = range(done // turns, ceil(steps / turns))
+        for number, drawn in zip(numbers, _drawn_ahead(self.draw, numbers), strict=True):
+            batch = [part.to(device(), non_blocking=True) for part in drawn]
+            for turn in range(turns):
+                if done <= number * turns + turn < steps:
+                    yield [_turned(part, turn) for part in batch]
+
+    def advance(self, batch: Batch) -> torch.Tensor:
         """Take one step, and return its loss."""
         schedule, rate = self.schedule, self.schedule.rate(self.step)
-        loss = self.loss(self.network, np.random.default_rng([schedule.seed, self.step]))
+        loss = self.objective.loss(self.network, batch)
         self.network.zero_grad()
         loss.backward()
         self.muon.step(rate, WEIGHT_DECAY)
@@ -77,7 +102,7 @@ class Trainer:
         self.step += 1
         if (averaging and self.step % AVERAGE_EVERY == 0) or self.step == schedule.steps:
             self.average.update_parameters(self.network)
-        return float(loss.detach())
+        return loss.detach()
 
     def _state(self) -> dict[str, torch.Tensor]:
         """Every tensor that training changes, by name and without copying."""
@@ -90,11 +115,11 @@ class Trainer:
 
     def save(self, path: Path) -> None:
         arrays = {name: value.cpu().numpy() for name, value in self._state().items()}
-        with atomic(path) as partial:
-            np.savez(partial, allow_pickle=False, step=self.step, **arrays)
+        with atomic(path) as unfinished:
+            np.savez(unfinished, allow_pickle=False, step=self.step, **arrays)
 
     def resume(self, path: Path) -> None:
-        self.advance()  # AdamW makes its state on the first step
+        self.advance(next(self.batches()))  # AdamW makes its state on the first step
         with np.load(path) as saved:
             for name, value in self._state().items():
                 value.copy_(torch.from_numpy(saved[name]))
@@ -102,21 +127,49 @@ class Trainer:
 
 
 def fit(
-    network: torch.nn.Module, loss: Loss, schedule: Schedule, checkpoint: Path
+    network: torch.nn.Module, objective: Objective, schedule: Schedule, checkpoint: Path
 ) -> torch.nn.Module:
     """Train `network`, going on from `checkpoint` if it exists. It is rewritten every minute."""
-    trainer = Trainer(network, loss, schedule)
+    trainer = Trainer(network, objective, schedule)
     if checkpoint.exists():
         trainer.resume(checkpoint)
         log.info("resuming at step %d", trainer.step)
     saved, losses = time.monotonic(), []
-    while trainer.step < schedule.steps:
-        losses.append(trainer.advance())
+    for batch in trainer.batches():
+        losses.append(trainer.advance(batch))
         if time.monotonic() - saved > SAVE_EVERY or trainer.step == schedule.steps:
             trainer.save(checkpoint)
-            log.info("step %d of %d: loss %.4f", trainer.step, schedule.steps, np.mean(losses))
+            mean = torch.stack(losses).mean().item()
+            log.info("step %d of %d: loss %.4f", trainer.step, schedule.steps, mean)
             saved, losses = time.monotonic(), []
     return trainer.average.module.cpu().eval()
+
+
+def _seeded(draw: Callable[[np.random.Generator], Batch], seed: int, number: int) -> Batch:
+    return draw(np.random.default_rng([seed, number]))
+
+
+def _drawn_ahead(draw: Callable[[int], Batch], numbers: range) -> Iterable[Batch]:
+    """A GPU would wait for each batch, so there the other cores draw them meanwhile."""
+    if device().type == "cpu":
+        return map(draw, numbers)
+    batches: Iterable[Batch] = torch.utils.data.DataLoader(
+        numbers,
+        batch_size=None,
+        collate_fn=draw,
+        num_workers=thread_count() - 1,
+        worker_init_fn=_without_threads,
+        pin_memory=True,
+    )
+    return batches
+
+
+def _turned(pictures: torch.Tensor, quarters: int) -> torch.Tensor:
+    return pictures.rot90(quarters, (2, 3)).contiguous(memory_format=torch.channels_last)
+
+
+def _without_threads(_worker: int) -> None:
+    cv2.setNumThreads(0)
 
 
 def _is_hidden(weight: torch.Tensor) -> bool:

@@ -15,3 +15,4 @@ class Recipe:
     narrow_fields: float
     uneven_red: float
     kind_weight: float
+    turns: int
