@@ -1,5 +1,6 @@
 """A forest as NetworkX node-link JSON and as SWC."""
 
+from itertools import chain
 from pathlib import Path
 from statistics import median
 
@@ -12,6 +13,7 @@ from vesseltrace.errors import InputError
 from vesseltrace.eye.forest import Forest, Segment
 from vesseltrace.eye.kinds import Kind
 from vesseltrace.eye.landmarks import Disc
+from vesseltrace.measures.curves import bridged
 
 # The specification leaves 5 and all above 7 to the user; 0 is undefined.
 SWC_TYPES = {Kind.ARTERY: 5, Kind.VEIN: 8, None: 0}
@@ -19,6 +21,9 @@ SWC_TYPES = {Kind.ARTERY: 5, Kind.VEIN: 8, None: 0}
 
 def graph_json(forest: Forest) -> str:
     """Nodes are segments, and edges lead from parent to child. An unmeasured width is null."""
+    lines = forest.lines
+    points, widths = lines.points[:, ::-1].round(2).tolist(), lines.widths.round(2)
+    widths = np.where(widths > 0, widths, None).tolist()
     nodes = [
         {
             "id": index,
@@ -26,10 +31,10 @@ def graph_json(forest: Forest) -> str:
             "parent": segment.parent,
             "kind": segment.kind,
             **_confidence(segment),
-            "centreline": segment.points[:, ::-1].round(2).tolist(),
-            "widths": [width if width > 0 else None for width in segment.widths.round(2).tolist()],
+            "centreline": points[own],
+            "widths": widths[own],
         }
-        for index, segment in enumerate(forest.segments)
+        for index, (segment, own) in enumerate(zip(forest.segments, lines.slices, strict=True))
     ]
     edges = [{"source": n["parent"], "target": n["id"]} for n in nodes if n["parent"] is not None]
     document = stored.header("Forest") | {
@@ -71,36 +76,34 @@ def swc(forest: Forest, um_per_pixel: float | None = None) -> str:
     """The segments that belong to a tree, in micrometres if there is a scale, else in pixels."""
     types = ", ".join(f"{code} {kind or 'unknown'}" for kind, code in SWC_TYPES.items())
     unit = "um" if um_per_pixel else "pixels"
-    lines = [f"# id type x y z radius parent; {unit}; type {types}\n"]
-    last_id: dict[int | None, int] = {None: -1}
-    count = 0
-    for index, (segment, widths) in enumerate(zip(forest.segments, _filled(forest), strict=True)):
-        if not segment.tree:
-            continue
-        ids = count + 1 + np.arange(len(widths))
-        samples = np.empty((len(ids), 5))  # id, x, y, radius, parent
-        samples[:, 0], samples[:, 4], samples[0, 4] = ids, ids - 1, last_id[segment.parent]
-        samples[:, 1:3], samples[:, 3] = segment.points[:, ::-1], widths / 2
-        samples[:, 1:4] *= um_per_pixel or 1
-        line = f"%d {SWC_TYPES[segment.kind]} %.2f %.2f 0 %.3g %d\n"
-        lines.append(line * len(ids) % tuple(samples.ravel().tolist()))
-        count = last_id[index] = count + len(ids)
-    return "".join(lines)
+    segments, lines = forest.segments, forest.lines
+    in_tree = np.array([segment.tree > 0 for segment in segments], bool)
+    kept, sizes = np.repeat(in_tree, lines.sizes), lines.sizes * in_tree
+    last_ids, ids = sizes.cumsum(), 1 + np.arange(sizes.sum())
+    forks = np.array([-1 if s.parent is None else last_ids[s.parent] for s in segments], int)
+    parents = ids - 1
+    parents[(last_ids - sizes)[in_tree]] = forks[in_tree]
+    y, x, radii = np.array([*lines.points.T, _filled(forest) / 2])[:, kept] * (um_per_pixel or 1)
+    layout = "".join(
+        f"%d {SWC_TYPES[segment.kind]} %.2f %.2f 0 %.3g %d\n" * size
+        for segment, size in zip(segments, sizes.tolist(), strict=True)
+    )
+    samples = zip(*(column.tolist() for column in (ids, x, y, radii, parents)), strict=True)
+    header = f"# id type x y z radius parent; {unit}; type {types}\n"
+    return header + layout % tuple(chain.from_iterable(samples))
 
 
-def _filled(forest: Forest) -> list[Array]:
-    """A width at every point, as SWC wants a radius there.
+def _filled(forest: Forest) -> Array:
+    """A width at every point of `forest.lines`, as SWC wants a radius there.
 
     Gaps are interpolated. A segment without any width takes its widest child's if it has one,
     and otherwise the narrowest in the forest.
     """
-    filled = []
-    for segment in forest.segments:
-        known, places = np.flatnonzero(segment.widths > 0), np.arange(len(segment.widths))
-        filled.append(np.interp(places, known, segment.widths[known]) if len(known) else 0 * places)
-    narrowest = min((median(widths.tolist()) for widths in filled if widths[0]), default=1.0)
+    lines = forest.lines
+    filled = bridged(lines.widths, np.repeat(np.arange(len(lines.sizes)), lines.sizes))
+    widths, firsts = filled.tolist(), filled[lines.bounds[:-1]].tolist()
+    narrowest = min((median(widths[own]) for own in lines.slices if widths[own.start]), default=1.0)
     for index, children in reversed(list(enumerate(forest.children()))):
-        if not filled[index][0]:
-            width = max((filled[child][0] for child in children), default=narrowest)
-            filled[index] = np.full(len(filled[index]), width)
-    return filled
+        if not firsts[index]:
+            firsts[index] = max((firsts[child] for child in children), default=narrowest)
+    return np.where(filled > 0, filled, np.repeat(firsts, lines.sizes))

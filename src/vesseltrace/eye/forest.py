@@ -1,6 +1,11 @@
 """Vessel trees: what a tracer returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
 
 from vesseltrace.arrays import Array
 from vesseltrace.eye.kinds import Kind
@@ -18,11 +23,50 @@ class Segment:
 
 
 @dataclass(frozen=True, eq=False)
+class Lines:
+    """Centrelines laid end to end, so that one operation serves them all."""
+
+    points: Array  # (N, 2)
+    widths: Array  # (N,)
+    bounds: Array  # (S + 1,) where each one starts, and the last one stops
+
+    @classmethod
+    def of(cls, segments: Sequence[Segment]) -> "Lines":
+        return cls(
+            np.concatenate([np.zeros((0, 2), int), *(segment.points for segment in segments)]),
+            np.concatenate([np.zeros(0, np.float32), *(segment.widths for segment in segments)]),
+            np.cumsum([0, *(len(segment.points) for segment in segments)]),
+        )
+
+    @property
+    def sizes(self) -> Array:
+        return np.diff(self.bounds)
+
+    @cached_property
+    def slices(self) -> list[slice]:
+        return [slice(*ends) for ends in pairwise(self.bounds.tolist())]
+
+
+@dataclass(frozen=True, eq=False)
 class Forest:
     """A tracer's forest is in whole working pixels; a measured one is in the photograph's."""
 
     disc: Disc
     segments: tuple[Segment, ...]
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines.of(self.segments)
+
+    def redrawn(self, disc: Disc, lines: Lines) -> "Forest":
+        """The same trees, with another centreline for each segment."""
+        segments = (
+            Segment(
+                lines.points[own], lines.widths[own], s.tree, s.parent, s.kind, s.kind_confidence
+            )
+            for s, own in zip(self.segments, lines.slices, strict=True)
+        )
+        return Forest(disc, tuple(segments))
 
     def children(self) -> list[list[int]]:
         children: list[list[int]] = [[] for _ in self.segments]

@@ -53,11 +53,16 @@ def kind_steps(kinds: Array, ranks: Array) -> Array:
         Half the difference of the two log-odds, and their mean, in steps. The mean is near 0
         except at crossings, so it compresses far better than either kind would.
     """
-    said = kinds.reshape(-1, 2).take(_kind_pixels(ranks), axis=0).clip(*KIND_LEVELS[[0, -1]])
-    artery, vein = np.log(said / (1 - said)).T / np.float32(2 * KIND_STEP)
+    artery, vein = log_odds_at(kinds, _kind_pixels(ranks)) / np.float32(2 * KIND_STEP)
     lean = np.rint(artery - vein)
     room = SUREST - np.abs(lean)
     return np.array([lean, np.rint(artery + vein).clip(-room, room)], np.int8)
+
+
+def log_odds_at(kinds: Array, pixels: Array) -> Array:
+    """(2, n): those of an artery and of a vein at flat indices, no surer than can be stored."""
+    said = kinds.reshape(-1, 2).take(pixels, axis=0).clip(*KIND_LEVELS[[0, -1]])
+    return np.asarray(np.log(said / (1 - said)).T)
 
 
 def kinds_of_steps(steps: Array, ranks: Array) -> Array:

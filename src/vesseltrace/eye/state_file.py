@@ -51,8 +51,7 @@ def write_eye(eye: Eye, path: Path) -> None:
         eye.forest.disc,
         [(len(s.points), s.tree, s.parent, s.kind, s.kind_confidence) for s in segments],
     )
-    points = np.concatenate([np.zeros((0, 2), int), *(segment.points for segment in segments)])
-    widths = np.concatenate([np.zeros(0, np.float32), *(segment.widths for segment in segments)])
+    points, widths = eye.forest.lines.points, eye.forest.lines.widths
     sizes, size_of_point = np.unique(widths, return_inverse=True)  # a distance map has few values
     ranks, steps = found.rounded
     arrays = {

@@ -5,6 +5,7 @@ import numpy as np
 
 from vesseltrace.arrays import Array, Mask, Photograph
 from vesseltrace.landmarks.aperture import without_outgrowths
+from vesseltrace.percentiles import percentile
 
 SEARCH_SIZE = 800  # pixels on the longer side
 LEVELS = (0.12, 0.18, 0.25, 0.33)  # of the retina's difference from the border
@@ -82,7 +83,7 @@ def _outline_inside_border(image: Array) -> Array | None:
         return None
     red, green, blue = cv2.split(cv2.absdiff(image, np.array([*border, 0.0])))
     difference = np.maximum(np.maximum(red, green), blue)
-    typical = np.percentile(difference[::4, ::4], RETINA_PERCENTILE)
+    typical = percentile(difference[::4, ::4], RETINA_PERCENTILE)
     # A low level keeps a dark side of the retina, but may take in glow around the aperture.
     # So the lowest level wins whose outline lies on an edge nearly as sharp as the sharpest.
     hulls = [_largest_hull(difference > max(LEAST_DIFFERENCE, level * typical)) for level in LEVELS]

@@ -1,12 +1,11 @@
 """Sub-pixel centrelines, midway between the mask's two edges, and the widths along them."""
 
 from dataclasses import replace
-from math import ceil
 
 import numpy as np
 
 from vesseltrace.arrays import Array
-from vesseltrace.eye.forest import Forest
+from vesseltrace.eye.forest import Forest, Lines
 from vesseltrace.eye.frame import Frame
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.jit import compiled
@@ -35,19 +34,18 @@ def refine(forest: Forest, found: Segmentation, shade: Array, kinds: Array | Non
     disc = forest.disc.to_photograph(frame)
     if not forest.segments:
         return Forest(disc, ())
-    sizes = [len(segment.points) for segment in forest.segments]
-    bounds = np.cumsum([0, *sizes])
+    lines = forest.lines
+    bounds, sizes = lines.bounds, lines.sizes
     codes = np.repeat(
         [s.kind.code if s.kind and kinds is not None else 0 for s in forest.segments], sizes
     )
-    rough = np.concatenate([segment.widths for segment in forest.segments])
-    points = frame.points_to_photograph(np.concatenate([s.points for s in forest.segments]))
+    points = frame.points_to_photograph(lines.points)
     sigma = SMOOTHING * frame.scale
     points = _smooth(points, bounds, sigma)
     points, drawn = _centre(
         points,
         _normals(points, bounds),
-        (EDGE_SHARE * rough + EDGE_SLACK * max(frame.scale, 1)) * frame.pixel_size,
+        (EDGE_SHARE * lines.widths + EDGE_SLACK * max(frame.scale, 1)) * frame.pixel_size,
         codes,
         found.grey,
         np.zeros((0, 0), np.uint8) if kinds is None else kinds,
@@ -67,11 +65,9 @@ def refine(forest: Forest, found: Segmentation, shade: Array, kinds: Array | Non
     for code in np.unique(codes):  # masks tend to be drawn wider for veins, which are darker
         own = is_clear & (drawn > 0) & (codes == code)
         widths[own] = steadied(widths[own], drawn[own])
-    stride, segments = max(SPACING * frame.scale, 1), []
-    for segment, start, stop in zip(forest.segments, bounds[:-1], bounds[1:], strict=True):
-        kept = start + _evenly(int(stop - start), stride)
-        segments.append(replace(segment, points=points[kept], widths=widths[kept]))
-    return Forest(disc, tuple(segments))
+    return forest.redrawn(
+        disc, _spaced(Lines(points, widths, bounds), max(SPACING * frame.scale, 1))
+    )
 
 
 def _to_nearer_end(points: Array, bounds: Array) -> Array:
@@ -81,10 +77,15 @@ def _to_nearer_end(points: Array, bounds: Array) -> Array:
     return np.asarray(np.minimum(arc - first, last - arc))
 
 
-def _evenly(count: int, stride: float) -> Array:
-    """Indices below `count` that lie about `stride` apart, with the first and the last."""
-    steps = ceil((count - 1) / stride)
-    return np.arange(steps + 1) * (count - 1) // max(steps, 1)
+def _spaced(lines: Lines, stride: float) -> Lines:
+    """Only points that lie about `stride` places apart, with each line's first and last."""
+    spans = lines.sizes - 1
+    steps = np.ceil(spans / stride).astype(np.intp)
+    bounds = np.concatenate([[0], (steps + 1).cumsum()])
+    line = np.repeat(np.arange(len(steps)), steps + 1)
+    step = np.arange(len(line)) - bounds[line]
+    kept = lines.bounds[line] + step * spans[line] // np.maximum(steps, 1)[line]
+    return Lines(lines.points.take(kept, axis=0), lines.widths[kept], bounds)
 
 
 def _widths(shade: Array, frame: Frame, points: Array, drawn: Array, bounds: Array) -> Array:

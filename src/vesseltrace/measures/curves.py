@@ -19,7 +19,23 @@ BENDS = (q.ARC_CHORD, q.CURVATURE, q.TORTUOSITY_DENSITY, q.INFLECTIONS)
 def arc_lengths(points: Array) -> Array:
     """From the first of (n, 2) points to each."""
     steps = points[1:] - points[:-1]
-    return np.concatenate([[0], np.hypot(steps[:, 0], steps[:, 1]).cumsum()])
+    return np.concatenate([[0], np.sqrt(steps[:, 0] ** 2 + steps[:, 1] ** 2).cumsum()])
+
+
+def bridged(widths: Array, owners: Array) -> Array:
+    """`widths` with each gap filled from those above 0 on its own line; 0 on one that has none.
+
+    `owners` holds each point's line, and never falls.
+    """
+    known = np.flatnonzero(widths > 0)
+    if not len(known):
+        return np.zeros(len(widths))
+    numbers = np.arange(owners[-1] + 1)
+    first = np.searchsorted(owners[known], numbers)
+    last = np.searchsorted(owners[known], numbers, side="right") - 1
+    lowest, highest = known[first.clip(max=len(known) - 1)], known[last]
+    within = np.arange(len(widths)).clip(lowest[owners], highest[owners])
+    return np.asarray(np.interp(within, known, widths[known]) * (first <= last)[owners])
 
 
 def calibres(widths: Array, starts: Array, stops: Array) -> Array:

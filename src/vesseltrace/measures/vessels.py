@@ -32,11 +32,9 @@ class Vessels:
 
     @classmethod
     def of(cls, forest: Forest, scale: float) -> "Vessels":
-        segments = forest.segments
-        sizes = np.array([len(segment.points) for segment in segments], np.intp)
-        firsts = sizes.cumsum() - sizes
-        points = np.concatenate([np.zeros((0, 2)), *(segment.points for segment in segments)])
-        widths = np.fmax(np.concatenate([[], *(segment.widths for segment in segments)]), 0)
+        segments, lines = forest.segments, forest.lines
+        sizes, firsts = lines.sizes, lines.bounds[:-1]
+        points, widths = lines.points, np.fmax(lines.widths, 0, dtype=float)
         calibres = curves.calibres(widths, firsts, firsts + sizes)
         points, lasts = points[:, 1] + 1j * points[:, 0], firsts + sizes - 1
         setting_out = points[np.minimum(firsts + END_POINTS, lasts)] - points[firsts]
@@ -81,15 +79,7 @@ class Vessels:
     @cached_property
     def filled_widths(self) -> Array:
         """`widths` with each gap bridged along its vessel; 0 on a vessel that has none."""
-        known = np.flatnonzero(self.widths)
-        if not len(known):
-            return self.widths
-        vessel, places = self.vessel[self.segment], np.arange(len(self.widths))
-        numbers = np.arange(len(self.chains))
-        first = np.searchsorted(vessel[known], numbers)
-        last = np.searchsorted(vessel[known], numbers, side="right") - 1
-        within = places.clip(known[first.clip(max=len(known) - 1)][vessel], known[last][vessel])
-        return np.asarray(np.interp(within, known, self.widths[known]) * (first <= last)[vessel])
+        return curves.bridged(self.widths, self.vessel[self.segment])
 
     @cached_property
     def from_disc(self) -> Array:

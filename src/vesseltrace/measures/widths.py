@@ -13,6 +13,7 @@ import numpy as np
 from vesseltrace.arrays import Array
 from vesseltrace.jit import compiled
 from vesseltrace.measures.curves import arc_lengths
+from vesseltrace.percentiles import percentile
 
 # In pixels at DRIVE's scale.
 STRETCH, SHORTEST_STRETCH = 12.0, 3.0
@@ -64,8 +65,8 @@ def light_widths(
         softness,
     )
     if blurred.any():
-        wider = blurred >= np.percentile(blurred[blurred > 0], WIDER)
-        sigma = np.percentile(softness[wider], CRISPER) / QUARTILE_RANGE
+        wider = blurred >= percentile(blurred[blurred > 0], WIDER)
+        sigma = percentile(softness[wider], CRISPER) / QUARTILE_RANGE
         sharp = np.maximum(
             np.interp(blurred / sigma, *_blurred_bars()) * sigma, LEAST_SHARE * blurred
         )

@@ -6,6 +6,7 @@ import numpy as np
 from vesseltrace.arrays import Array, Mask, Photograph
 from vesseltrace.eye.landmarks import Disc
 from vesseltrace.eye.segmentation import Segmentation
+from vesseltrace.percentiles import percentile
 
 # Lengths are pixels at DRIVE's size, unless they are named otherwise.
 MARGIN = 25  # of the field of view, whose rim is no detail
@@ -58,7 +59,7 @@ def _detail_scores(working: Photograph, found: Segmentation, disc: Disc) -> dict
     on_vessels, between = inside & vessels, (inside & ~vessels).view(np.uint8)
     fine_depth, coarse_depth = (cv2.mean(d, on_vessels.view(np.uint8))[0] for d in (fine, coarse))
     return {
-        "contrast": _percentile(fine[on_vessels], 80),
+        "contrast": percentile(fine[on_vessels], 80),
         "focus": fine_depth / coarse_depth if coarse_depth > 0 else 0.0,
         "grain": cv2.mean(np.abs(fine), between)[0],
         "clutter": cv2.mean(np.abs(coarse), between)[0],
@@ -78,7 +79,7 @@ def _light_scores(photograph: Photograph, found: Segmentation, disc: Disc) -> di
     distance = disc.distance(np.indices(fov.shape).transpose(1, 2, 0) * step) / disc.radius
     zone = (distance > ZONE[0]) & (distance < ZONE[1])
     light = small[..., 0] + small[..., 1].astype(np.float32)
-    lit = _percentile(light[fov], LIT)
+    lit = percentile(light[fov], LIT)
     burnt, shaded = small[..., 1] >= BURNT_OUT, light < SHADOW * lit
     aperture = fov | (shaded & _opposite(fov))  # with any shadow too deep to count as retina
 
@@ -88,12 +89,12 @@ def _light_scores(photograph: Photograph, found: Segmentation, disc: Disc) -> di
     away = _core(fov, LIGHT_SAMPLES / 8) & (distance > CLEAR_OF_DISC)
     return {
         "colourfulness": colourfulness(small[fov]),
-        "brightness": _percentile(small[..., 1][fov], 50),
+        "brightness": percentile(small[..., 1][fov], 50),
         "overexposed": _share(burnt, fov),
         "overexposed_near_disc": _share(burnt, fov & zone),
         "shadow": _share(shaded, aperture),
         "shadow_near_disc": _share(shaded, aperture & zone),
-        "shadow_edge": _percentile(slope[away], 98) * diameter / step,
+        "shadow_edge": percentile(slope[away], 98) * diameter / step,
     }
 
 
@@ -120,10 +121,6 @@ def _opposite(fov: Mask) -> Mask:
 def _core(fov: Mask, margin: float) -> Mask:
     square = np.ones((max(1, round(margin)),) * 2, np.uint8)
     return cv2.erode(fov.view(np.uint8), square, borderValue=0) > 0
-
-
-def _percentile(values: Array, percentile: float) -> float:
-    return float(np.percentile(values, percentile)) if len(values) else 0.0
 
 
 def _share(part: Mask, region: Mask) -> float:

@@ -17,7 +17,8 @@ def eye_scores(prediction: Prediction, landmarks: Landmarks, forest: Forest) -> 
     """`landmarks` are the predicted ones, overruled by what the user states."""
     frame, disc, found = prediction.segmentation.frame, landmarks.disc, prediction.landmarks
     diameter = frame.diameter * frame.pixel_size
-    lengths = np.array([arc_lengths(segment.points)[-1] for segment in forest.segments])
+    arc, bounds = arc_lengths(forest.lines.points), forest.lines.bounds
+    lengths = arc[bounds[1:] - 1] - arc[bounds[:-1]]
     rooted = lengths @ [segment.tree > 0 for segment in forest.segments]
     scores = prediction.scores | {
         "resolution": diameter,

@@ -4,15 +4,14 @@ import cv2
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask, Photograph
+from vesseltrace.percentiles import percentile
 
 # The shipped weights learnt on these values, so a change to any of them needs a new training.
 CHANNEL_GAINS = np.array([3.6, 1.2, 0.7])  # give the three channels a like spread
 OFFSET_SHARE = 0.25  # of the mean green, added to the light before its logarithm
 STRONGEST = 8  # contrast; glare and rims beyond it would swamp the first layer
 COLOUR_RATIOS = (-0.5, 2)  # the least and most red or blue in a vessel's contrast, over its green
-DARKEST = (
-    0.05  # the share of the fine detail that stands for the vessels; they cover about twice it
-)
+DARKEST = 5  # percent of the fine detail, which stands for the vessels; they cover about twice it
 # As shares of the FOV's diameter: a blur far wider than a vessel, one about as wide, and the rim.
 BACKGROUND_SIGMA, DETAIL_SIGMA, RIM = 1 / 36, 1 / 270, 1 / 100
 FAINTEST = 0.004  # fainter detail is noise, and is not amplified to look like vessels
@@ -57,7 +56,7 @@ def _vessel_colour(contrast: Array, inside: Array, diameter: float) -> Array:
     detail = half - cv2.GaussianBlur(half, (0, 0), diameter * DETAIL_SIGMA)
     green, colour = cv2.extractChannel(detail, 1), np.zeros(3)
     if core.any():
-        darkest = core & (green <= np.quantile(green[core > 0], DARKEST))
+        darkest = core & (green <= percentile(green[core > 0], DARKEST))
         colour += cv2.mean(detail, darkest)[:3]
     colour[1] = min(colour[1], -FAINTEST)
     return colour

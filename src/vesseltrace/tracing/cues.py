@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 from vesseltrace.arrays import Array, Mask
+from vesseltrace.percentiles import percentile
 from vesseltrace.tracing.junctions import Junctions
 from vesseltrace.tracing.maps import Maps
 from vesseltrace.tracing.pixel_paths import at_far_end
@@ -20,7 +21,7 @@ from vesseltrace.tracing.skeleton import SkeletonGraph, unit
 # Lengths are pixels at DRIVE's scale.
 SHORT_SPAN, LONG_SPAN = 6.0, 20.0  # over which an end's direction and width are taken
 BULK_BLUR = 2.0  # a blurred map tells thin vessels' widths apart, which a distance map can't
-TRUNK_QUANTILE = 0.9  # widths count against the eye's own trunks, since masks are drawn differently
+TRUNK_PERCENTILE = 90  # widths count against the eye's own trunks, as masks are drawn differently
 ROOT_REACH = 6.0  # beyond the disc's rim
 RIM_REACH = 6.0  # a vessel may come into the picture this close to its rim
 STATED_ODDS = 4.75  # of at most 5; resampling takes a little from a thin vessel's label
@@ -79,7 +80,7 @@ def _shape(graph: SkeletonGraph, maps: Maps, vessel: Array) -> Columns:
 
     def against_trunks(widths: Array) -> Array:
         near_end = paths.mean_between(widths, clear, clear + LONG_SPAN * graph.scale)
-        return np.asarray(near_end / (np.quantile(widths, TRUNK_QUANTILE) + 1e-6))
+        return np.asarray(near_end / (percentile(widths, TRUNK_PERCENTILE) + 1e-6))
 
     return {
         "bulk": 3 * np.minimum(against_trunks(bulk), 1.5) - 1.5,

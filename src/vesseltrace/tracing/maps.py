@@ -3,13 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import logit
 
 from vesseltrace.arrays import Array, Mask
 from vesseltrace.eye.forest import Forest
 from vesseltrace.eye.frame import Frame
 from vesseltrace.eye.landmarks import Disc
-from vesseltrace.eye.levels import KIND_LEVELS
+from vesseltrace.eye.levels import log_odds_at
 from vesseltrace.eye.segmentation import Segmentation
 
 DRIVE_DISC_RADIUS = 41.5
@@ -32,7 +31,7 @@ class Maps:
     """
 
     probability: Array  # (h, w)
-    kinds: Array  # (h, w, 2)
+    kinds: Array  # (h, w, 2), never mirrored: `kind_odds` reads few of its pixels
     fov: Mask
     disc: Disc
     scale: float
@@ -47,7 +46,7 @@ class Maps:
         columns = slice(None, None, -1 if mirrored else 1)
         return cls(
             np.ascontiguousarray(found.probability[:, columns]),
-            found.kinds[:, columns],
+            found.kinds,
             found.working_fov[:, columns],
             replace(disc, x=last_column - disc.x) if mirrored else disc,
             eye_scale(found.frame, disc),
@@ -56,12 +55,17 @@ class Maps:
 
     def pixels(self, points: Array) -> Array:
         """(n, 2) the nearest pixels."""
-        return np.asarray(np.rint(points).astype(int).clip(0, np.array(self.fov.shape) - 1))
+        nearest = np.rint(points).astype(int)
+        for places, size in zip(nearest.T, self.fov.shape, strict=True):
+            places.clip(0, size - 1, out=places)
+        return nearest
 
     def kind_odds(self, points: Array) -> tuple[Array, Array]:
         """At each point, the log-odds of artery against vein, and those of both being there."""
         rows, columns = self.pixels(points).T
-        artery, vein = logit(self.kinds[rows, columns].clip(*KIND_LEVELS[[0, -1]]).T)
+        width = self.fov.shape[1]
+        columns = width - 1 - columns if self.mirrored else columns
+        artery, vein = log_odds_at(self.kinds, rows * width + columns)
         return (artery - vein) / 2, np.minimum(artery, vein)
 
     def to_working(self, forest: Forest, disc: Disc) -> Forest:
@@ -69,5 +73,5 @@ class Maps:
         if not self.mirrored:
             return forest
         corner = (0, self.probability.shape[1] - 1)
-        segments = (replace(s, points=corner + s.points * (1, -1)) for s in forest.segments)
-        return Forest(disc, tuple(segments))
+        points = corner + forest.lines.points * (1, -1)
+        return forest.redrawn(disc, replace(forest.lines, points=points))

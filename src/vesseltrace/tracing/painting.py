@@ -10,6 +10,7 @@ from vesseltrace.eye.forest import Forest, Segment
 from vesseltrace.eye.kinds import BOTH_KINDS, Kind
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.jit import compiled
+from vesseltrace.morphology import small_objects, without_small_objects
 from vesseltrace.tracing.maps import eye_scale
 
 # Lengths are pixels at DRIVE's scale.
@@ -70,18 +71,13 @@ def paint(forest: Forest, segmentation: Segmentation) -> tuple[Array, Array | No
 
 def _specks(is_artery: Mask, pixels: Array, vessels: Mask, area: float) -> Mask:
     """Which `pixels` lie in or beside a small patch of their kind on a larger vessel."""
-
-    def small(mask: Mask) -> Mask:
-        patches = cv2.connectedComponents(mask.view(np.uint8))[1].take(pixels)
-        return np.asarray((patches > 0) & (np.bincount(patches)[patches] <= area))
-
+    size = int(area) + 1
     arteries, specks = np.zeros(vessels.shape, bool), np.zeros(len(pixels), bool)
     arteries.put(pixels, is_artery)
-    on_larger = ~small(vessels)
+    larger = without_small_objects(vessels, size)
     for own, mask in ((is_artery, arteries), (~is_artery, ~arteries)):
-        image = np.zeros(vessels.shape, np.uint8)
-        image.put(pixels, small(mask & vessels) & on_larger)
-        specks |= own & (cv2.dilate(image, RING).take(pixels) > 0)
+        patches = small_objects(mask & larger, size).view(np.uint8)
+        specks |= own & (cv2.dilate(patches, RING).take(pixels) > 0)
     return specks
 
 

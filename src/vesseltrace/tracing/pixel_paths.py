@@ -78,14 +78,13 @@ def at_far_end(values: Array) -> Array:
 def pixel_paths(skeleton: Mask) -> Paths:
     """Each path includes both its ends; a closed loop starts where it ends."""
     padded = np.pad(skeleton, 1)
-    pixels, bounds = _walk(padded.ravel(), padded.shape[1])
+    pixels, bounds = _walk(padded.ravel(), np.flatnonzero(padded), padded.shape[1])
     return Paths(np.column_stack(np.divmod(pixels, padded.shape[1])) - 1, np.diff(bounds))
 
 
 @compiled
-def _walk(skeleton: Mask, width: int) -> tuple[Array, Array]:
+def _walk(skeleton: Mask, pixels: Array, width: int) -> tuple[Array, Array]:
     steps = np.array([1, width + 1, width, width - 1, -1, -width - 1, -width, -width + 1])
-    pixels = np.flatnonzero(skeleton)
     # One bit a direction. A diagonal counts only without a shorter way round, so a staircase
     # pixel has two neighbours (body), an end has one (terminal), and the rest are branching.
     links, degree = np.zeros(len(skeleton), np.uint8), np.zeros(len(skeleton), np.uint8)
