@@ -8,10 +8,12 @@ from typing import Any, TypeVar, cast
 
 import numba
 from filelock import FileLock
+from numba.extending import register_jitable
 
 from vesseltrace.caches import fallback_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+FAST_MATH = {"reassoc", "contract", "nsz", "arcp", "nnan"}  # infinity stays meaningful
 
 
 def compiled(function: Function) -> Function:
@@ -19,11 +21,19 @@ def compiled(function: Function) -> Function:
 
     numba notices edits only in a kernel's own file, so kernels never call across files.
     """
-    fast = {"reassoc", "contract", "nsz", "arcp", "nnan"}  # infinity stays meaningful
-    dispatcher = numba.njit(fastmath=fast, error_model="numpy")(function)
+    dispatcher = numba.njit(fastmath=FAST_MATH, error_model="numpy")(function)
     if not numba.config.DISABLE_JIT and _enable_cache(dispatcher):
         _guard_cache(dispatcher)
     return cast(Function, dispatcher)
+
+
+def inner(function: Function) -> Function:
+    """For a part of a kernel that Python never calls. It can neither make nor return an array.
+
+    So it counts no references to its arguments, which takes longer than a short function's work.
+    """
+    jitable = register_jitable(fastmath=FAST_MATH, error_model="numpy", _nrt=False)
+    return cast(Function, jitable(function))
 
 
 def _enable_cache(dispatcher: Any) -> bool:

@@ -2,7 +2,6 @@
 
 from itertools import chain
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 from pydantic_core import to_json
@@ -23,7 +22,7 @@ def graph_json(forest: Forest) -> str:
     """Nodes are segments, and edges lead from parent to child. An unmeasured width is null."""
     lines = forest.lines
     points, widths = lines.points[:, ::-1].round(2).tolist(), lines.widths.round(2)
-    widths = np.where(widths > 0, widths, None).tolist()
+    widths = np.where(widths > 0, widths, np.nan).tolist()
     nodes = [
         {
             "id": index,
@@ -45,7 +44,8 @@ def graph_json(forest: Forest) -> str:
         "nodes": nodes,
         "edges": edges,
     }
-    return to_json(document).decode()  # five times as quick as `json` on this many numbers
+    # Five times as quick as `json` on this many numbers.
+    return to_json(document, inf_nan_mode="null").decode()
 
 
 def _confidence(segment: Segment) -> dict[str, float]:
@@ -100,9 +100,9 @@ def _filled(forest: Forest) -> Array:
     and otherwise the narrowest in the forest.
     """
     lines = forest.lines
-    filled = bridged(lines.widths, np.repeat(np.arange(len(lines.sizes)), lines.sizes))
-    widths, firsts = filled.tolist(), filled[lines.bounds[:-1]].tolist()
-    narrowest = min((median(widths[own]) for own in lines.slices if widths[own.start]), default=1.0)
+    filled = bridged(lines.widths, lines.owners)
+    firsts, medians = filled[lines.bounds[:-1]].tolist(), lines.medians(filled)
+    narrowest = min(medians[medians > 0], default=1.0)
     for index, children in reversed(list(enumerate(forest.children()))):
         if not firsts[index]:
             firsts[index] = max((firsts[child] for child in children), default=narrowest)

@@ -1,6 +1,7 @@
 """The files for one photograph, the same from the workflow and from `analyze`.
 
-Each function returns the names of the files that it wrote.
+They go into a folder that the caller then moves into place. Each function returns the names
+of the files that it wrote.
 """
 
 from pathlib import Path
@@ -15,7 +16,6 @@ from vesseltrace.eye.forest import Tracing
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.eye.state import Eye
 from vesseltrace.eye.state_file import STATE_FILE, write_eye
-from vesseltrace.files import atomic
 from vesseltrace.measures.retina import Measurements
 
 PREVIEW = "preview.jpg"
@@ -42,22 +42,19 @@ def write_image_folder(
         "graph.json": graph_json(tracing.forest),
         "trees.swc": swc(tracing.forest, eye.facts.um_per_pixel),
     }
-    with atomic(folder / STATE_FILE) as partial:
-        write_eye(eye, partial)
+    folder.mkdir(parents=True, exist_ok=True)
+    write_eye(eye, folder / STATE_FILE)
     for name, picture in pictures.items():
-        with atomic(folder / name) as partial:
-            write_picture(picture, partial)
+        write_picture(picture, folder / name)
     for name, text in texts.items():
-        with atomic(folder / name) as partial:
-            partial.write_text(text)
+        (folder / name).write_text(text)
     return [STATE_FILE, *pictures, *texts]
 
 
 def write_preview(photograph: Photograph | None, folder: Path) -> list[str]:
     if photograph is None:
         return []
-    with atomic(folder / PREVIEW) as partial:
-        write_picture(preview(photograph), partial)
+    write_picture(preview(photograph), folder / PREVIEW)
     return [PREVIEW]
 
 
@@ -78,6 +75,5 @@ def write_lean_folder(photograph: Photograph | None, eye: Eye | None, folder: Pa
 
 def write_tables(measurements: Measurements, folder: Path) -> list[str]:
     for name, rows in measurements.tables().items():
-        with atomic(folder / f"{name}.csv") as partial:
-            write_csv(measurements.columns(name), rows, partial)
+        write_csv(measurements.columns(name), rows, folder / f"{name}.csv")
     return [f"{name}.csv" for name in measurements.tables()]

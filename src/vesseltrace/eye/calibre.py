@@ -1,9 +1,9 @@
 """The eye's own scale, from its widest vessels."""
 
-import cv2
 import numpy as np
 
-from vesseltrace.arrays import Mask
+from vesseltrace.arrays import Array, Mask
+from vesseltrace.jit import compiled
 
 # The widest vessels are those that hold this many squares of their calibre. A length that is
 # relative to themselves gives the same vessels at any size, and in a narrow field as in a wide one.
@@ -18,9 +18,31 @@ def vessel_calibre(vessels: Mask) -> float:
     """
     if not vessels.any():
         return 0.0
-    padded = np.pad(vessels, 1).view(np.uint8)
-    depth = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
-    widths = np.sort(2 * depth[vessels])[::-1]
+    padded = np.pad(vessels, 1)
+    squares = _squared_depths(
+        np.flatnonzero(padded), padded.shape[1], np.zeros(padded.size, np.uint16)
+    )
+    widths = 2 * np.sqrt(np.sort(squares.astype(np.float32)))[::-1]
     counts = np.arange(1, len(widths) + 1)
     means = np.cumsum(widths, dtype=float) / counts
     return float(means[np.count_nonzero(counts[:-1] < SQUARES * means[:-1] ** 2)])
+
+
+@compiled
+def _squared_depths(pixels: Array, width: int, upright: Array) -> Array:
+    """The exact distance transform, squared, at only the flat `pixels` of a framed mask.
+
+    `upright` starts as zeros, and gets each pixel's distance to the background in its own column.
+    """
+    for pixel in pixels:
+        upright[pixel] = upright[pixel - width] + 1
+    for pixel in pixels[::-1]:
+        upright[pixel] = min(upright[pixel], upright[pixel + width] + 1)
+    squares = pixels.copy()
+    for index, pixel in enumerate(pixels):
+        least, aside = upright[pixel] ** 2, 1
+        while aside**2 < least:
+            nearer = min(upright[pixel - aside], upright[pixel + aside])
+            least, aside = min(least, aside**2 + nearer**2), aside + 1
+        squares[index] = least
+    return squares

@@ -43,6 +43,18 @@ class Lines:
         return np.diff(self.bounds)
 
     @cached_property
+    def owners(self) -> Array:
+        """(N,) each point's line."""
+        return np.repeat(np.arange(len(self.bounds) - 1), self.sizes)
+
+    def medians(self, values: Array) -> Array:
+        """(S,) each line's median of its points' values."""
+        # Complex numbers sort by their real part first.
+        ordered = np.sort(self.owners + 1j * values).imag.astype(values.dtype)
+        middles = self.bounds[:-1] + self.bounds[1:]
+        return np.asarray((ordered[(middles - 1) // 2] + ordered[middles // 2]) / 2)
+
+    @cached_property
     def slices(self) -> list[slice]:
         return [slice(*ends) for ends in pairwise(self.bounds.tolist())]
 

@@ -8,7 +8,7 @@ from vesseltrace.arrays import Array
 from vesseltrace.eye.forest import Forest, Lines
 from vesseltrace.eye.frame import Frame
 from vesseltrace.eye.segmentation import Segmentation
-from vesseltrace.jit import compiled
+from vesseltrace.jit import compiled, inner
 from vesseltrace.measures.curves import arc_lengths
 from vesseltrace.measures.widths import light_widths, steadied
 
@@ -127,7 +127,7 @@ def _blur(points: Array, bounds: Array, taps: Array) -> Array:
     return out
 
 
-@compiled
+@inner
 def _level(grey: Array, row: float, column: float) -> float:
     if not (0 <= row < grey.shape[0] - 1 and 0 <= column < grey.shape[1] - 1):
         return 0.0
@@ -137,7 +137,7 @@ def _level(grey: Array, row: float, column: float) -> float:
     return float(top * (r + 1 - row) + bottom * (row - r))
 
 
-@compiled
+@inner
 def _edge(
     grey: Array, kinds: Array, code: int, start: Array, down: float, right: float, limit: float
 ) -> float:

@@ -6,7 +6,7 @@ The kernels take points as complex numbers, x + iy, with the arc length that lea
 import numpy as np
 
 from vesseltrace.arrays import Array
-from vesseltrace.jit import compiled
+from vesseltrace.jit import compiled, inner
 from vesseltrace.measures import quantities as q
 from vesseltrace.measures.quantities import Quantity
 
@@ -112,7 +112,7 @@ def _tortuosities(
         found[3, index] = inflections
 
 
-@compiled
+@inner
 def _resample(points: Array, arc: Array, even: Array, steps: int) -> None:
     """Fill `even` with the points at `steps` equal steps of arc length, with both ends."""
     after = 1
@@ -124,7 +124,7 @@ def _resample(points: Array, arc: Array, even: Array, steps: int) -> None:
         even[i] = points[after - 1] + share * (points[after] - points[after - 1])
 
 
-@compiled
+@inner
 def _find_extremes(headings: Array, extremes: Array) -> int:
     """Fill `extremes` with where the heading turns back by over MIN_TURN; returns how many."""
     count, way, low, high = 0, 0, 0, 0

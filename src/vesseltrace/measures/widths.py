@@ -11,7 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from vesseltrace.arrays import Array
-from vesseltrace.jit import compiled
+from vesseltrace.jit import compiled, inner
 from vesseltrace.measures.curves import arc_lengths
 from vesseltrace.percentiles import percentile
 
@@ -151,7 +151,7 @@ def _measure(
             widths[stretch], softness[stretch] = one - other, (one_rise + other_rise) / 2
 
 
-@compiled
+@inner
 def _average(shade: Array, points: Array, steps: Array, profile: Array) -> float:
     """Fill `profile`, with 0 where the shade ends. Returns a sample's standard error."""
     variance, known = 0.0, 0
@@ -174,7 +174,7 @@ def _average(shade: Array, points: Array, steps: Array, profile: Array) -> float
     return float(np.sqrt(variance / max(known, 1)))
 
 
-@compiled
+@inner
 def _wall(profile: Array, way: int, reach: int, flank: float, least: float) -> tuple[float, float]:
     """The wall that lies `way` from the middle: its place and rise, or no rise if there is none."""
     middle = len(profile) // 2
@@ -197,7 +197,7 @@ def _wall(profile: Array, way: int, reach: int, flank: float, least: float) -> t
     return wall, abs(foot - _fall(profile, peak, way, floor + 3 * quarter))
 
 
-@compiled
+@inner
 def _fall(profile: Array, sample: int, way: int, level: float) -> float:
     """Where the profile first falls to a level, which it must."""
     while profile[sample + way] > level:

@@ -57,12 +57,14 @@ def _detail_scores(working: Photograph, found: Segmentation, disc: Disc) -> dict
     coarse = _wide_blur(green, COARSE * scale * magnification) - green
     inside, vessels = _core(found.working_fov, MARGIN * scale), found.probability > 0.5
     on_vessels, between = inside & vessels, (inside & ~vessels).view(np.uint8)
-    fine_depth, coarse_depth = (cv2.mean(d, on_vessels.view(np.uint8))[0] for d in (fine, coarse))
+    fine_depths, coarse_depths = (d.take(np.flatnonzero(on_vessels)) for d in (fine, coarse))
+    fine_depth, coarse_depth = (float(d.sum(dtype=float)) for d in (fine_depths, coarse_depths))
+    area = max(cv2.countNonZero(between), 1)
     return {
-        "contrast": percentile(fine[on_vessels], 80),
+        "contrast": percentile(fine_depths, 80),
         "focus": fine_depth / coarse_depth if coarse_depth > 0 else 0.0,
-        "grain": cv2.mean(np.abs(fine), between)[0],
-        "clutter": cv2.mean(np.abs(coarse), between)[0],
+        "grain": cv2.norm(fine, cv2.NORM_L1, between) / area,
+        "clutter": cv2.norm(coarse, cv2.NORM_L1, between) / area,
     }
 
 

@@ -36,7 +36,7 @@ def local_contrast(photograph: Photograph, fov: Mask, diameter: float) -> Array:
         return cv2.GaussianBlur(small, (0, 0), diameter * BACKGROUND_SIGMA / BACKGROUND_STEP)
 
     background = smooth(log) / (smooth(inside.astype(np.float32))[..., None] + np.float32(1e-6))
-    contrast = cv2.copyTo(log - cv2.resize(background, fov.shape[::-1]), inside)
+    contrast = cv2.subtract(log, cv2.resize(background, fov.shape[::-1]), dst=log, mask=inside)
     red, green, blue = _vessel_colour(contrast, inside, diameter)
     mix = np.diag(CHANNEL_GAINS)
     mix[::2, 1] = -CHANNEL_GAINS[::2] * np.clip(np.array([red, blue]) / green, *COLOUR_RATIOS)
@@ -52,7 +52,7 @@ def without_rim(fov: Mask) -> Array:
 def _vessel_colour(contrast: Array, inside: Array, diameter: float) -> Array:
     """The mean of the darkest fine detail, away from the rim. Its green is negative."""
     half, size = cv2.pyrDown(contrast), max(3, round(diameter * RIM) | 1)
-    core = cv2.erode(inside[::2, ::2].copy(), np.ones((2 * size + 1,) * 2), borderValue=0)
+    core = cv2.erode(inside[::2, ::2].copy(), np.ones((2 * size + 1,) * 2, np.uint8), borderValue=0)
     detail = half - cv2.GaussianBlur(half, (0, 0), diameter * DETAIL_SIGMA)
     green, colour = cv2.extractChannel(detail, 1), np.zeros(3)
     if core.any():

@@ -9,7 +9,7 @@ kinds meet only in the segments. So evidence passes along a tree, and on to thos
 import numpy as np
 
 from vesseltrace.arrays import Array
-from vesseltrace.jit import compiled
+from vesseltrace.jit import compiled, inner
 from vesseltrace.tracing.junctions import Junctions
 from vesseltrace.tracing.pixel_paths import at_far_end
 from vesseltrace.tracing.wirings import FROM_FAR_END, Flow
@@ -82,7 +82,7 @@ class FlowBeliefs:
         _sweep(self._priors, self._messages, stale, self._order, sweeps, *layout)
 
 
-@compiled
+@inner
 def _absorb(table: Array, size: int, stride: int, message: Array) -> None:
     """Sum one end's vein flow out of `table`, leaving its artery flow in that digit's place."""
     for block in range(0, size, 3 * stride):
@@ -96,7 +96,7 @@ def _absorb(table: Array, size: int, stride: int, message: Array) -> None:
                 )
 
 
-@compiled
+@inner
 def _message(
     weights: Array, incoming: Array, degree: int, to: int, table: Array, out: Array
 ) -> None:
@@ -116,7 +116,7 @@ def _message(
             out[artery, vein] = total
 
 
-@compiled
+@inner
 def _replace(old: Array, new: Array, others: Array) -> float:
     """Store a message, and return how far that moves the belief of which `others` is the rest."""
     before = after = largest = change = 0.0

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask
-from vesseltrace.eye.forest import Forest, Segment
+from vesseltrace.eye.forest import Forest, Lines, Segment
 from vesseltrace.eye.kinds import BOTH_KINDS, Kind
 from vesseltrace.eye.segmentation import Segmentation
 from vesseltrace.jit import compiled
@@ -39,11 +39,10 @@ def paint(forest: Forest, segmentation: Segmentation) -> tuple[Array, Array | No
     """
     frame, scale = segmentation.frame, eye_scale(segmentation.frame, forest.disc)
     fringe = (segmentation.probability > FRINGE_PROBABILITY).view(np.uint8)
-    near = cv2.dilate(fringe, RING).view(bool)
-    pixels = np.flatnonzero(near)
+    pixels = np.flatnonzero(cv2.dilate(fringe, RING).view(bool))
 
     def nearest(segments: list[Segment]) -> _Nearest:
-        return _nearest(segments, near, pixels, REACH * scale)
+        return _nearest(segments, frame.shape, pixels, REACH * scale)
 
     def to_photograph(values: Array) -> Array:
         image = np.zeros(frame.shape, values.dtype)
@@ -81,14 +80,16 @@ def _specks(is_artery: Mask, pixels: Array, vessels: Mask, area: float) -> Mask:
     return specks
 
 
-def _nearest(segments: list[Segment], near: Mask, pixels: Array, reach: float) -> _Nearest:
-    trees, outside = np.zeros(near.shape, np.uint16), np.full(near.shape, np.inf, np.float32)
-    if segments:
-        points = np.concatenate([segment.points for segment in segments]).astype(np.int64)
-        widths = np.concatenate([segment.widths for segment in segments]).astype(np.float32)
-        bounds = np.cumsum([0, *(len(segment.points) for segment in segments)])
-        numbers = np.array([segment.tree for segment in segments])
-        _stamp(points, widths, bounds, numbers, reach, near, trees, outside)
+def _nearest(
+    segments: list[Segment], shape: tuple[int, int], pixels: Array, reach: float
+) -> _Nearest:
+    trees, outside = np.zeros(shape, np.uint16), np.full(shape, np.inf, np.float32)
+    lines = Lines.of(segments)
+    widths = lines.widths.astype(np.float32)
+    widest = MAX_BULGE * lines.medians(widths).astype(float)
+    radii = np.minimum(widths, widest[lines.owners]) / 2
+    numbers = np.repeat(np.array([segment.tree for segment in segments], np.uint16), lines.sizes)
+    _stamp(lines.points.astype(np.int64), radii, numbers, reach, trees, outside)
     return _Nearest(trees.take(pixels), outside.take(pixels))
 
 
@@ -108,25 +109,17 @@ def _enlarge(
 
 @compiled
 def _stamp(
-    points: Array,
-    widths: Array,
-    bounds: Array,
-    numbers: Array,
-    reach: float,
-    wanted: Mask,
-    trees: Array,
-    outside: Array,
+    points: Array, radii: Array, numbers: Array, reach: float, trees: Array, outside: Array
 ) -> None:
     """Each point claims the pixels that are nearer to its vessel's edge than to any so far."""
-    for segment, tree in enumerate(numbers):
-        widest = MAX_BULGE * np.median(widths[bounds[segment] : bounds[segment + 1]])
-        for i in range(bounds[segment], bounds[segment + 1]):
-            y, x, radius = points[i, 0], points[i, 1], min(widths[i], widest) / 2
-            span = int(radius + reach)
-            for row in range(max(y - span, 0), min(y + span + 1, trees.shape[0])):
-                for column in range(max(x - span, 0), min(x + span + 1, trees.shape[1])):
-                    if not wanted[row, column]:
-                        continue
-                    beyond = np.float32(np.sqrt((row - y) ** 2 + (column - x) ** 2) - radius)
-                    if beyond <= reach and beyond < outside[row, column]:
-                        outside[row, column], trees[row, column] = beyond, tree
+    for i in range(len(points)):
+        y, x, radius, tree = points[i, 0], points[i, 1], radii[i], numbers[i]
+        span = int(radius + reach)
+        left, right = max(x - span, 0), min(x + span + 1, trees.shape[1])
+        for row in range(max(y - span, 0), min(y + span + 1, trees.shape[0])):
+            nearest, owners = outside[row, left:right], trees[row, left:right]
+            for k in range(right - left):  # without a branch, so that it vectorises
+                beyond = np.float32(np.sqrt((row - y) ** 2 + (left + k - x) ** 2) - radius)
+                claims = (beyond <= reach) & (beyond < nearest[k])
+                nearest[k] = beyond if claims else nearest[k]
+                owners[k] = tree if claims else owners[k]
