@@ -21,10 +21,12 @@ def compiled(function: Function) -> Function:
 
     numba notices edits only in a kernel's own file, so kernels never call across files.
     """
-    dispatcher = numba.njit(fastmath=FAST_MATH, error_model="numpy")(function)
-    if not numba.config.DISABLE_JIT and _enable_cache(dispatcher):
-        _guard_cache(dispatcher)
-    return cast(Function, dispatcher)
+    return _cached(numba.njit(fastmath=FAST_MATH, error_model="numpy"), function)
+
+
+def compiled_exactly(function: Function) -> Function:
+    """As `compiled`, but each operation is rounded as it is written, on any processor."""
+    return _cached(numba.njit(error_model="numpy"), function)
 
 
 def inner(function: Function) -> Function:
@@ -34,6 +36,13 @@ def inner(function: Function) -> Function:
     """
     jitable = register_jitable(fastmath=FAST_MATH, error_model="numpy", _nrt=False)
     return cast(Function, jitable(function))
+
+
+def _cached(jit: Callable[[Function], Any], function: Function) -> Function:
+    dispatcher = jit(function)
+    if not numba.config.DISABLE_JIT and _enable_cache(dispatcher):
+        _guard_cache(dispatcher)
+    return cast(Function, dispatcher)
 
 
 def _enable_cache(dispatcher: Any) -> bool:

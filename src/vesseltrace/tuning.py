@@ -3,6 +3,7 @@
 They are never made in a program that only imports the package.
 """
 
+import atexit
 import ctypes
 import gc
 import platform
@@ -15,6 +16,7 @@ KEPT_BYTES = 2**30  # of freed memory; more than a large photograph needs
 
 def tune_process() -> None:
     gc.set_threshold(NEW_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)  # or Python would search all that was imported for garbage, to exit
     if platform.libc_ver()[0] == "glibc":
         # It would hand each large array back to the system, which clears it again for the next.
         mallopt = ctypes.CDLL(None).mallopt

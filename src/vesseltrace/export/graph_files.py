@@ -1,6 +1,5 @@
 """A forest as NetworkX node-link JSON and as SWC."""
 
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ from pydantic_core import to_json
 from vesseltrace import stored
 from vesseltrace.arrays import Array
 from vesseltrace.errors import InputError
+from vesseltrace.export.decimals import MOST_DECIMALS, decimal_lines
 from vesseltrace.eye.forest import Forest, Segment
 from vesseltrace.eye.kinds import Kind
 from vesseltrace.eye.landmarks import Disc
@@ -16,6 +16,8 @@ from vesseltrace.measures.curves import bridged
 
 # The specification leaves 5 and all above 7 to the user; 0 is undefined.
 SWC_TYPES = {Kind.ARTERY: 5, Kind.VEIN: 8, None: 0}
+SWC_DECIMALS = (0, 0, 2, 2, 0, 0, 0)  # of id, type, x, y, z, radius and parent
+RADIUS_COLUMN, RADIUS_DIGITS = 5, 3  # significant ones, so that no thin vessel's radius becomes 0
 
 
 def graph_json(forest: Forest) -> str:
@@ -84,13 +86,14 @@ def swc(forest: Forest, um_per_pixel: float | None = None) -> str:
     parents = ids - 1
     parents[(last_ids - sizes)[in_tree]] = forks[in_tree]
     y, x, radii = np.array([*lines.points.T, _filled(forest) / 2])[:, kept] * (um_per_pixel or 1)
-    layout = "".join(
-        f"%d {SWC_TYPES[segment.kind]} %.2f %.2f 0 %.3g %d\n" * size
-        for segment, size in zip(segments, sizes.tolist(), strict=True)
+    codes = np.repeat([SWC_TYPES[segment.kind] for segment in segments], sizes)
+    samples = np.column_stack([ids, codes, x, y, 0 * x, radii, parents])
+    decimals = np.tile(SWC_DECIMALS, (len(samples), 1))
+    decimals[:, RADIUS_COLUMN] = (RADIUS_DIGITS - 1 - np.floor(np.log10(radii))).clip(
+        0, MOST_DECIMALS
     )
-    samples = zip(*(column.tolist() for column in (ids, x, y, radii, parents)), strict=True)
     header = f"# id type x y z radius parent; {unit}; type {types}\n"
-    return header + layout % tuple(chain.from_iterable(samples))
+    return header + decimal_lines(samples, decimals)
 
 
 def _filled(forest: Forest) -> Array:

@@ -22,7 +22,9 @@ BLOCK_BYTES = 2**20
 
 def write_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]], path: Path) -> None:
     """For a table that fits in memory."""
-    write_lines(["".join(table_lines(columns, rows))], path)
+    listed = list(rows)  # a column at a time is quicker, as rows are short and many
+    by_column = [_cells([name, *[row.get(name) for row in listed]]) for name in columns]
+    write_lines(["".join(map(_line, zip(*by_column, strict=True)))], path)
 
 
 def table_lines(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> Iterator[str]:
@@ -31,12 +33,7 @@ def table_lines(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) ->
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    for row in rows:
-        # Most cells are numbers, and a call for each would double the time.
-        cells = [
-            f"{cell:.6g}" if type(cell) is float and cell == cell else _cell(cell) for cell in row
-        ]
-        yield ('""' if cells == [""] else ",".join(cells)) + LINE_END
+    return (_line(_cells(row)) for row in rows)
 
 
 def as_typed(cell: str) -> str:
@@ -82,6 +79,18 @@ def _put_first(start: bytes, file: BinaryIO) -> None:
     file.seek(0)
     file.write(start)
     file.seek(0, io.SEEK_END)
+
+
+def _line(cells: Sequence[str]) -> str:
+    """A lone empty cell is quoted, or the line would be taken for none."""
+    return (",".join(cells) or '""' * len(cells)) + LINE_END
+
+
+def _cells(values: Iterable[object]) -> list[str]:
+    # Most cells are numbers, and a call for each would double the time.
+    return [
+        f"{cell:.6g}" if type(cell) is float and cell == cell else _cell(cell) for cell in values
+    ]
 
 
 def _is_formula(text: str) -> bool:

@@ -19,9 +19,8 @@ def vessel_calibre(vessels: Mask) -> float:
     if not vessels.any():
         return 0.0
     padded = np.pad(vessels, 1)
-    squares = _squared_depths(
-        np.flatnonzero(padded), padded.shape[1], np.zeros(padded.size, np.uint16)
-    )
+    pixels, upright = np.flatnonzero(padded), np.zeros(padded.size, np.uint16)
+    squares = _squared_depths(pixels, padded.shape[1], upright)
     widths = 2 * np.sqrt(np.sort(squares.astype(np.float32)))[::-1]
     counts = np.arange(1, len(widths) + 1)
     means = np.cumsum(widths, dtype=float) / counts

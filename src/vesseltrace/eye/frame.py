@@ -60,8 +60,11 @@ class Frame:
         return slice(top, top + height), slice(left, left + width)
 
     def to_working(self, image: Array) -> Array:
-        method = cv2.INTER_AREA if self.pixel_size >= 1 else cv2.INTER_CUBIC
-        return cv2.resize(image[self.window], self.shape[::-1], interpolation=method)
+        from vesseltrace.shrinking import shrunk  # planning a study needs frames, but not numba
+
+        if self.pixel_size >= 1:
+            return shrunk(image[self.window], self.shape)
+        return cv2.resize(image[self.window], self.shape[::-1], interpolation=cv2.INTER_CUBIC)
 
     def coverage(self, mask: Array) -> Array:
         """How much of each working pixel the mask covers, from 0 to 255."""

@@ -6,6 +6,7 @@ import numpy as np
 from vesseltrace.arrays import Array, Photograph
 from vesseltrace.eye.frame import DRIVE_DIAMETER
 from vesseltrace.eye.segmentation import Segmentation
+from vesseltrace.shrinking import shrunk
 
 MAX_DIAMETER = 720  # of the FOV; more pixels would cost storage, and add little to a trunk's width
 # In pixels at DRIVE's scale: how far the shade reaches beyond the vessels, and the spacing of the
@@ -32,7 +33,7 @@ def vessel_shade(working: Photograph, found: Segmentation) -> Array:
     scale = zoom * found.frame.diameter / DRIVE_DIAMETER
 
     light = cv2.extractChannel(working, 1) + np.float32(BLACK)
-    light = cv2.resize(light, size, interpolation=cv2.INTER_AREA)
+    light = shrunk(light, (size[1], size[0]))
     inside = cv2.resize(
         found.working_fov.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT
     )
@@ -50,12 +51,10 @@ def vessel_shade(working: Photograph, found: Segmentation) -> Array:
 
 def _background(light: Array, inside: Array, spacing: float) -> Array:
     """A wide blur that ignores what is outside the FOV. Dividing by it makes the rest compress."""
-    size = [max(1, round(side / spacing)) for side in light.shape[::-1]]
+    height, width = (max(1, round(side / spacing)) for side in light.shape)
     weights = inside.astype(np.float32)
     total, weight = (
-        cv2.GaussianBlur(
-            cv2.resize(part, size, interpolation=cv2.INTER_AREA), (0, 0), BACKGROUND_BLUR
-        )
+        cv2.GaussianBlur(shrunk(part, (height, width)), (0, 0), BACKGROUND_BLUR)
         for part in (light * weights, weights)
     )
     return cv2.resize(total / np.maximum(weight, 1e-3), light.shape[::-1])

@@ -40,7 +40,7 @@ def colourfulness(pixels: Array) -> float:
     """
     if len(pixels) < 2:
         return 0.0
-    _, second, first = np.linalg.eigvalsh(np.cov(pixels.T)).clip(0)
+    _, second, first = np.linalg.eigvalsh(np.cov(pixels.T.copy())).clip(0)
     rounding = 1 / 12  # the variance that whole grey levels add
     return float(np.sqrt(max(second - rounding, 0) / (first + rounding)))
 

@@ -2,9 +2,9 @@
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
 
 from vesseltrace.arrays import Array, Mask
+from vesseltrace.jit import compiled
 from vesseltrace.morphology import touching, without_small_holes
 from vesseltrace.tracing.skeleton import DIRECTION_SPAN, retinal_paths, unit
 
@@ -14,6 +14,7 @@ RIDGE_BLUR, RIDGE_CONTRAST = 1.5, 1.1  # a ridge stands this far above its blurr
 PINHOLE = 6
 
 MIN_LOOSE_PATH = 4  # points; a shorter path has no heading
+MIN_GAP = 2  # pixels at any scale; a closer point touches the tip already
 MAX_GAP = 20.0
 MAX_TURN = np.radians(50)
 MAX_COST = 25.0  # see `make bench ARGS=kinds`
@@ -41,7 +42,7 @@ def bridge_gaps(skeleton: Mask, probability: Array, scale: float) -> Mask:
         return skeleton
     tips = paths.tips[loose]
     headings = unit(tips - paths.points[paths.inside(DIRECTION_SPAN * scale)[loose]])
-    tip, targets, turns = _ahead(tips, headings, paths.points, MAX_GAP * scale)
+    tip, targets, turns = _ahead(tips, headings, skeleton, MAX_GAP * scale)
     costs = bridge_costs(tips[tip], targets, turns, probability) / scale
     costs *= np.where(is_loose[tuple(targets.T)], LOOSE_END_DISCOUNT, 1)
 
@@ -54,17 +55,32 @@ def bridge_gaps(skeleton: Mask, probability: Array, scale: float) -> Mask:
     return bridged.view(bool)
 
 
-def _ahead(tips: Array, headings: Array, points: Array, reach: float) -> tuple[Array, Array, Array]:
-    """Each tip and point within `reach` and MAX_TURN: the tip's index, the point, and the turn."""
-    near = KDTree(tips).sparse_distance_matrix(
-        KDTree(points, balanced_tree=False), reach, output_type="ndarray"
-    )
-    near = near[near["v"] >= 2]  # a closer point touches the tip already
-    tip, targets = near["i"], points.take(near["j"], axis=0)
+def _ahead(
+    tips: Array, headings: Array, skeleton: Mask, reach: float
+) -> tuple[Array, Array, Array]:
+    """Each tip and pixel within `reach` and MAX_TURN: the tip's index, the pixel, and the turn."""
+    points = np.column_stack(np.divmod(np.flatnonzero(skeleton), skeleton.shape[1]))
+    bands = np.searchsorted(points[:, 0], tips[:, :1] + (-reach, reach + 1))
+    pairs = np.empty((np.diff(bands).sum(), 2), np.intp)
+    tip, point = pairs[: _fill_pairs(tips, points, bands, reach, pairs)].T
+    targets = points.take(point, axis=0)
     ways = targets - tips.take(tip, axis=0)
-    cosines = np.einsum("ij,ij->i", ways, headings.take(tip, axis=0)) / near["v"]
+    cosines = np.einsum("ij,ij->i", unit(ways), headings.take(tip, axis=0))
     ahead = cosines > np.cos(MAX_TURN)
     return tip[ahead], targets[ahead], np.arccos(np.minimum(cosines[ahead], 1))
+
+
+@compiled
+def _fill_pairs(tips: Array, points: Array, bands: Array, reach: float, pairs: Array) -> int:
+    """With each tip and those points of its band that are in `reach`. Returns how many."""
+    count = 0
+    for tip in range(len(tips)):
+        for point in range(bands[tip, 0], bands[tip, 1]):
+            down, right = points[point, 0] - tips[tip, 0], points[point, 1] - tips[tip, 1]
+            if MIN_GAP**2 <= down**2 + right**2 <= reach**2:
+                pairs[count, 0], pairs[count, 1] = tip, point
+                count += 1
+    return count
 
 
 def bridge_costs(starts: Array, stops: Array, turns: Array, probability: Array) -> Array:

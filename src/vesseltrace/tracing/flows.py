@@ -44,6 +44,7 @@ class FlowBeliefs:
         self._ends = np.concatenate([ends.ravel() for ends in junctions.groups])
         degrees = np.concatenate([np.full(len(ends), ends.shape[1]) for ends in junctions.groups])
         self._end_bounds = np.concatenate([[0], degrees.cumsum()])
+        self._most_ends = int(degrees.max())
         self._weights = pattern_weights
         self._weight_bounds = np.concatenate([[0], (len(Flow) ** degrees).cumsum()])
         nearest = np.minimum.reduceat(distances[self._ends], self._end_bounds[:-1])
@@ -79,7 +80,7 @@ class FlowBeliefs:
 
     def _sweep(self, sweeps: int, stale: Array) -> None:
         layout = (self._ends, self._end_bounds, self._weights, self._weight_bounds)
-        _sweep(self._priors, self._messages, stale, self._order, sweeps, *layout)
+        _sweep(self._priors, self._messages, stale, self._order, sweeps, self._most_ends, *layout)
 
 
 @inner
@@ -144,14 +145,15 @@ def _sweep(
     stale: Array,
     order: Array,
     sweeps: int,
+    most_ends: int,
     ends: Array,
     end_bounds: Array,
     weights: Array,
     weight_bounds: Array,
 ) -> None:
     """`stale` marks the ends whose junction has yet to hear their segment's news."""
-    table, fresh = np.empty(np.diff(weight_bounds).max()), np.empty((3, 3))
-    incoming = np.empty((np.diff(end_bounds).max(), 3, 3))
+    table, fresh = np.empty(3**most_ends), np.empty((3, 3))
+    incoming = np.empty((most_ends, 3, 3))
     for sweep in range(sweeps):
         for step in range(len(order)):
             junction = order[len(order) - 1 - step if sweep % 2 else step]

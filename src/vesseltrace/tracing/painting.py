@@ -41,6 +41,12 @@ def paint(forest: Forest, segmentation: Segmentation) -> tuple[Array, Array | No
     fringe = (segmentation.probability > FRINGE_PROBABILITY).view(np.uint8)
     pixels = np.flatnonzero(cv2.dilate(fringe, RING).view(bool))
 
+    left, top, width, height = frame.box
+    rows, columns = (
+        ((np.arange(size) + 0.5) * working / size).astype(np.uint32)
+        for size, working in zip((height, width), frame.shape, strict=True)
+    )
+
     def nearest(segments: list[Segment]) -> _Nearest:
         return _nearest(segments, frame.shape, pixels, REACH * scale)
 
@@ -48,7 +54,7 @@ def paint(forest: Forest, segmentation: Segmentation) -> tuple[Array, Array | No
         image = np.zeros(frame.shape, values.dtype)
         image.put(pixels, values)
         full = np.zeros(frame.photograph_shape, values.dtype)
-        _enlarge(image, segmentation.vessels, *frame.box, full)
+        _enlarge(image, rows, columns, segmentation.vessels, top, left, full)
         return full
 
     if segmentation.kinds is None or not any(segment.kind for segment in forest.segments):
@@ -95,16 +101,18 @@ def _nearest(
 
 @compiled
 def _enlarge(
-    image: Array, vessels: Mask, left: int, top: int, width: int, height: int, out: Array
+    image: Array, rows: Array, columns: Array, vessels: Mask, top: int, left: int, out: Array
 ) -> None:
-    """Give each vessel pixel in the box the nearest value. A resize would visit all the others."""
-    columns = ((np.arange(width) + 0.5) * image.shape[1] / width).astype(np.uint32)
-    for row in range(height):
-        source = image[int((row + 0.5) * image.shape[0] / height)]
+    """Give each vessel pixel from (top, left) on the value at its one of `rows` and `columns`."""
+    wide = np.empty(len(columns), image.dtype)
+    for row in range(len(rows)):
+        if row == 0 or rows[row] != rows[row - 1]:
+            source = image[rows[row]]
+            for column in range(len(columns)):
+                wide[column] = source[columns[column]]
         wanted, line = vessels[top + row, left:], out[top + row, left:]
-        for column in range(width):
-            if wanted[column]:
-                line[column] = source[columns[column]]
+        for column in range(len(columns)):
+            line[column] = wide[column] * wanted[column]
 
 
 @compiled
