@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from vesseltrace.arrays import Array
 
@@ -29,7 +30,7 @@ def without_outgrowths(hull: Array, edges: Array) -> Array:
     centres, radii = _circles_through(points)
     if not len(radii):
         return hull
-    misses = np.abs(np.linalg.norm(points - centres[:, None], axis=2) - radii[:, None])
+    misses = np.abs(cdist(centres, points) - radii[:, None])
     closeness = (1 - misses / (TOLERANCE * radii[:, None] + 0.5)).clip(0)
     columns, rows = points.round().astype(int).T
     rim = edges[rows, columns]

@@ -37,7 +37,7 @@ def check_picture(photograph: Photograph, fov: Mask) -> None:
     step = max(1, int(diameter) // SAMPLED_DIAMETER)
     window = np.s_[top : top + height : step, left : left + width : step]
     small, inside = np.ascontiguousarray(photograph[window]), np.ascontiguousarray(fov[window])
-    pixels = small[::3, ::3][inside[::3, ::3]]
+    pixels = np.asfortranarray(small[::3, ::3][inside[::3, ::3]])  # it is read by channel
     if np.ptp(pixels, axis=0).max() <= BLANK:
         raise Ungradable("not a fundus photograph: the picture is blank")
     red, green, blue = np.median(pixels, axis=0) + 1
