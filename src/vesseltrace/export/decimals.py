@@ -12,11 +12,14 @@ ZERO, POINT, MINUS, SPACE, NEWLINE = b"0.- \n"
 
 
 def decimal_lines(table: Array, decimals: Array) -> str:
-    """A line for each row of finite numbers, parted by spaces.
+    """A line for each row of numbers, parted by spaces. None may have over 18 digits.
 
     `decimals` holds each number's places after the point. Zeros at the end are kept.
     """
-    scaled = np.rint(table * POWERS_OF_TEN[decimals]).astype(np.int64)
+    scaled, largest = np.rint(table * POWERS_OF_TEN[decimals]), POWERS_OF_TEN[-1]
+    scaled = np.fmin(np.fmax(scaled, -largest), largest).astype(
+        np.int64
+    )  # or `text` could overflow
     text = np.empty(MOST_CHARACTERS * table.size, np.uint8)
     return text[_write_backwards(scaled, decimals, text) :].tobytes().decode()
 
