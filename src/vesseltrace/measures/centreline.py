@@ -118,11 +118,11 @@ def _blur(points: Array, bounds: Array, taps: Array) -> Array:
     for path in range(len(bounds) - 1):
         for i in range(bounds[path], bounds[path + 1]):
             reach = min(len(taps) - 1, i - bounds[path], bounds[path + 1] - 1 - i)
-            row, column, weight = taps[0] * points[i, 0], taps[0] * points[i, 1], taps[0]
-            for k in range(1, reach + 1):
-                row += taps[k] * (points[i - k, 0] + points[i + k, 0])
-                column += taps[k] * (points[i - k, 1] + points[i + k, 1])
-                weight += 2 * taps[k]
+            row = column = weight = 0.0
+            for k in range(-reach, reach + 1):
+                row += taps[abs(k)] * points[i + k, 0]
+                column += taps[abs(k)] * points[i + k, 1]
+                weight += taps[abs(k)]
             out[i, 0], out[i, 1] = row / weight, column / weight
     return out
 
