@@ -1,4 +1,4 @@
-"""Planning and the tables, in synthetic lean studies of growing size.
+"""Planning and the tables, in synthetic lean studies of growing size, with a sheet.
 
 The largest needs 3 GB of disk.
 One eye is real: the CC0 photograph, at 1411 pixels. The rest are copies of its record with other
@@ -28,17 +28,21 @@ PROGRAM = """
 import time
 from pathlib import Path
 from vesseltrace.segmentation.models import model_path
-from vesseltrace.study.batch import plan_study, write_tables
+from vesseltrace.study.batch import analyze_files, plan_study, write_tables
+photographs, sheet = [Path("biobank")], Path("sheet.csv")
 study, model, started = Path("study"), model_path("general").resolve(), time.process_time()
 {}
 peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
 print(time.process_time() - started, int(peak) / 1024)
 """
+PLAN = "pending = plan_study(photographs, {}, model, sheet, lean=True).pending(); assert {}"
 STEPS = {
-    "planning, with a sheet": "plan = plan_study([Path('biobank')], study, model, "
-    "Path('sheet.csv'), lean=True); assert not plan.pending()",
+    "planning a first run": PLAN.format("Path('new')", "pending"),
+    "planning a rerun": PLAN.format("study", "not pending"),
     "the tables and the page": "write_tables(study)",
+    "a whole idle analyze": "analyze_files(photographs, study, sheet=sheet, lean=True)",
 }
+AFTER_A_MOVE = "photographs = [Path('moved')]; " + PLAN.format("study", "pending")
 
 
 def grow(home: Path, first: int, count: int) -> None:
@@ -75,10 +79,19 @@ def steps(home: Path, count: int) -> Iterator[Row]:
     """Each in a process of its own, for its peak memory. The tables are written from cold."""
     (home / "study/.work/listing.jsonl").unlink(missing_ok=True)
     for name, code in STEPS.items():
-        command = [sys.executable, "-c", PROGRAM.format(code)]
-        seconds, peak = map(float, subprocess.check_output(command, cwd=home).split())
-        each = 1e3 * seconds / count
-        yield {"what": name, "photographs": count, "CPU s": seconds, "ms each": each, "MB": peak}
+        yield measured(name, code, home, count)
+    moved = (home / "biobank").rename(home / "moved")
+    try:
+        yield measured("planning after a move", AFTER_A_MOVE, home, count)
+    finally:
+        moved.rename(home / "biobank")
+
+
+def measured(name: str, code: str, home: Path, count: int) -> Row:
+    command = [sys.executable, "-c", PROGRAM.format(code)]
+    seconds, peak = map(float, subprocess.check_output(command, cwd=home).split())
+    each = 1e3 * seconds / count
+    return {"what": name, "photographs": count, "CPU s": seconds, "ms each": each, "MB": peak}
 
 
 def rows() -> Iterator[Row]:

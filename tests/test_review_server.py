@@ -200,10 +200,10 @@ def test_the_listing_follows_the_disk_and_outlives_a_damaged_cache(study):
     shutil.rmtree(study / "portrait")
     listing.refresh()
     _, (changed,), gone = listing.changes_since(revision)
-    assert '"accepted"' in changed and gone == ["portrait"] and len(rows) == 4
-    assert current_listing(study).rows() == listing.rows()
+    assert '"accepted"' in changed and [*gone] == ["portrait"] and len([*rows]) == 4
+    assert [*current_listing(study).rows()] == [*listing.rows()]
     (study / ".work/listing.jsonl").write_text('{"cut')
-    assert current_listing(study).rows() == listing.rows()
+    assert [*current_listing(study).rows()] == [*listing.rows()]
 
 
 @pytest.mark.slow

@@ -20,7 +20,7 @@ COLUMNS = ("image", *NUMBERS, "eye", "exclude", "vessels", "artery_vein", "fov")
 def read(tmp_path):
     def read(text):
         (tmp_path / "sheet.csv").write_bytes(text.encode())
-        return read_sheet(tmp_path / "sheet.csv", COLUMNS, ("image",))
+        return list(read_sheet(tmp_path / "sheet.csv", COLUMNS, ("image",)))
 
     return read
 

@@ -1,7 +1,7 @@
 """Telling a sheet's known columns from the user's own, and both from misspellings."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -61,7 +61,7 @@ def own_columns(header: Sequence[str], known: Collection[int]) -> dict[int, str]
     return own
 
 
-def refuse_other_scale(path: Path, header_cell: str, cells: Collection[str]) -> None:
+def refuse_other_scale(path: Path, header_cell: str, cells: Iterable[str]) -> None:
     """For a sheet without `um_per_pixel`: a scale under another name must not go unused."""
     is_quantity = re.compile(r"[\d.,]+(e-?\d+)?\D*", re.IGNORECASE).fullmatch  # not 3504x2336
     if MEANS_A_SCALE.fullmatch(column_name(header_cell)) and any(map(is_quantity, cells)):

@@ -3,18 +3,18 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from vesseltrace.data.sheet_columns import SCALE, known_columns, own_columns, refuse_other_scale
 from vesseltrace.data.tables import Line, Table, column_name, line_error, read_table
 from vesseltrace.errors import InputError
+from vesseltrace.on_disk.spool import Spool
 
 log = logging.getLogger(__name__)
 
-_NONE: dict[str, Any] = {}  # one for all rows, which may be a biobank's
 MAX_BYTES = 100_000_000  # 500 bytes for each of 200,000 photographs; more is no sheet
 BLANKS = ("", "na", "n/a", "nan", "null", "none", "-", "#n/a")
 # No photograph is wider, so 275.125 pixels can't mean 275,125, while 1.121 can mean 1,121.
@@ -25,7 +25,7 @@ HOLDS_WORDS = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Row:
     sheet: Path
     line: int
@@ -90,7 +90,7 @@ class Row:
         return fits_grouped and self.separator != ","
 
 
-def read_sheet(path: Path, columns: Collection[str], required: Collection[str]) -> list[Row]:
+def read_sheet(path: Path, columns: Collection[str], required: Collection[str]) -> Spool[Row]:
     """The rows of a CSV file or workbook, below the first line that names the required columns.
 
     Parameters
@@ -110,7 +110,7 @@ def read_sheet(path: Path, columns: Collection[str], required: Collection[str]) 
         raise InputError(f"{path}: over the limit of {MAX_BYTES // 10**6} MB for a sheet")
     table = read_table(path, required)
     known = known_columns(path, table.header, columns)
-    lines = _lines_with_data(table)
+    lines = Spool(_lines_with_data(table))
     if not lines:
         raise InputError(f"{path}: no rows below the header")
     own = {
@@ -120,11 +120,11 @@ def read_sheet(path: Path, columns: Collection[str], required: Collection[str]) 
     }
     if SCALE in columns and SCALE not in known.values():
         for position, name in own.items():
-            refuse_other_scale(path, name, [_cell(line, position) for line in lines])
-    cut = _cut_decimals(table.header, known, lines) if table.separator == "," else {}
-    if table.separator == ",":
-        _warn_of_whole_scale(path, table.header, known, [x for x in lines if x.number not in cut])
-    rows = []
+            refuse_other_scale(path, name, (_cell(line, position) for line in lines))
+    commas = _DecimalCommas(table.header, known, lines) if table.separator == "," else None
+    if commas:
+        _warn_of_whole_scale(path, table.header, known, (x for x in lines if not commas.cut(x)))
+    rows = Spool[Row]()
     for line in lines:
         filled = {at: name for at, name in known.items() if _cell(line, at).lower() not in BLANKS}
         row = Row(
@@ -133,9 +133,8 @@ def read_sheet(path: Path, columns: Collection[str], required: Collection[str]) 
             {name: line.cells[position] for position, name in filled.items()},
             table.separator,
             {name: _cell(line, position) for position, name in own.items()},
-            {name: line.values[position] for position, name in filled.items() if line.values}
-            or _NONE,
-            cut.get(line.number, _NONE),
+            {name: line.values[position] for position, name in filled.items() if line.values},
+            commas.cut(line) if commas else {},
         )
         if "image" not in row.cells:
             raise row.error("the image is empty")
@@ -147,19 +146,19 @@ def _cell(line: Line, position: int) -> str:
     return line.cells[position] if position < len(line.cells) else ""
 
 
-def _lines_with_data(table: Table) -> list[Line]:
+def _lines_with_data(table: Table) -> Iterator[Line]:
     """Without comments, and without the header where pasted tables repeat it."""
     names = [column_name(cell) for cell in table.header]
-    return [
+    return (
         line
         for line in table.lines
         if not line.cells[0].startswith("# ")
         and not all(column_name(_cell(line, at)) == name for at, name in enumerate(names))
-    ]
+    )
 
 
 def _warn_of_whole_scale(
-    path: Path, header: Sequence[str], known: dict[int, str], lines: Sequence[Line]
+    path: Path, header: Sequence[str], known: dict[int, str], lines: Iterable[Line]
 ) -> None:
     """Before a column of numbers, `21,5` may well be two cells. Say once that it is read so."""
     at = next((position for position, column in known.items() if column == SCALE), None)
@@ -176,25 +175,38 @@ def _warn_of_whole_scale(
             return
 
 
-def _cut_decimals(
-    header: Sequence[str], known: dict[int, str], lines: Sequence[Line]
-) -> dict[int, dict[str, str]]:
-    """By line and known column, the digits after a comma that may have been a decimal comma.
+class _DecimalCommas:
+    """Tells where a comma that separates two cells may have been a decimal comma.
 
     `21,5` is two numbers under `um_per_pixel,age`. It is doubtful where the second column holds
     words, or where the row is longer than the header.
     """
-    cut: dict[int, dict[str, str]] = {}
-    for position, column in known.items():
-        following = column_name(header[position + 1]) if position + 1 < len(header) else ""
-        cells = [_cell(line, position + 1) for line in lines]
-        filled = [cell for cell in cells if cell.lower() not in BLANKS]
-        words = sum(not re.search(r"\d", cell) for cell in filled)
-        holds_words = HOLDS_WORDS.fullmatch(following) or words >= len(filled) / 2
-        usual_length = max(len(header), min(len(line.cells) for line in lines))
-        for line, digits in zip(lines, cells, strict=True):
-            no_flag = following == "exclude" and digits not in ("0", "1")
-            doubtful = holds_words or no_flag or len(line.cells) > usual_length
+
+    def __init__(self, header: Sequence[str], known: dict[int, str], lines: Iterable[Line]) -> None:
+        self.known = known
+        names = [*map(column_name, header), ""]
+        self.following = {position: names[position + 1] for position in known}
+        filled, words, lengths = Counter[int](), Counter[int](), set[int]()
+        for line in lines:
+            lengths.add(len(line.cells))
+            for position in known:
+                if (cell := _cell(line, position + 1)).lower() not in BLANKS:
+                    filled[position] += 1
+                    words[position] += not re.search(r"\d", cell)
+        self.usual_length = max(len(header), min(lengths))
+        self.before_words = {
+            position
+            for position, following in self.following.items()
+            if HOLDS_WORDS.fullmatch(following) or words[position] >= filled[position] / 2
+        }
+
+    def cut(self, line: Line) -> dict[str, str]:
+        """By known column, the digits after such a comma."""
+        cut, is_long = {}, len(line.cells) > self.usual_length
+        for position, column in self.known.items():
+            digits = _cell(line, position + 1)
+            no_flag = self.following[position] == "exclude" and digits not in ("0", "1")
+            doubtful = position in self.before_words or no_flag or is_long
             if doubtful and digits.isdecimal() and line.cells[position].isdecimal():
-                cut.setdefault(line.number, {})[column] = digits
-    return cut
+                cut[column] = digits
+        return cut

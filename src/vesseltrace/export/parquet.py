@@ -1,7 +1,6 @@
 """A CSV table again as Parquet, with a type for each column, in flat memory."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,28 +9,46 @@ from pyarrow import csv, parquet
 from vesseltrace.export.spreadsheet import as_typed
 
 TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64()}
-BLOCK_BYTES = 2**21  # of the CSV file, for each group of rows; the reader keeps dozens in hand
+BLOCK_BYTES = 2**21  # of the CSV file, for each group of rows
 
 
 def write_parquet(table: Path, types: Mapping[str, type], path: Path) -> None:
     """`table` is from `write_lines`, and `types` has its columns in order. Empty cells are null."""
     schema = pa.schema({_encodable(name): TYPES[kind] for name, kind in types.items()})
-    reading = csv.ReadOptions(
-        use_threads=False,
-        block_size=BLOCK_BYTES,
-        column_names=schema.names,
-        skip_rows_after_names=1,
-    )
     parsing = csv.ParseOptions(newlines_in_values=True)
     converting = csv.ConvertOptions(column_types=schema, null_values=[""], strings_can_be_null=True)
     with (
-        pa.OSFile(os.fsencode(table)) as source,
         path.open("wb") as target,
         parquet.ParquetWriter(target, schema, compression="zstd") as writer,
     ):
-        for batch in csv.open_csv(source, reading, parsing, converting):
-            columns = [_unguarded(column) for column in batch.columns]
-            writer.write_batch(pa.RecordBatch.from_arrays(columns, schema=schema))
+        for number, block in enumerate(_blocks(table)):
+            reading = csv.ReadOptions(
+                use_threads=False,
+                block_size=len(block),
+                column_names=schema.names,
+                skip_rows_after_names=int(number == 0),
+            )
+            for batch in csv.open_csv(pa.BufferReader(block), reading, parsing, converting):
+                columns = [_unguarded(column) for column in batch.columns]
+                writer.write_batch(pa.RecordBatch.from_arrays(columns, schema=schema))
+
+
+def _blocks(table: Path) -> Iterator[bytes]:
+    """Of whole rows. Given the file, Arrow would read dozens of blocks ahead."""
+    unsent = b""
+    with table.open("rb") as file:
+        while more := file.read(BLOCK_BYTES):
+            unsent += more
+            end = unsent.rfind(b"\n") + 1
+            quotes = unsent.count(b'"', 0, end)
+            while quotes % 2:  # that line ends within a cell
+                earlier = unsent.rfind(b"\n", 0, end - 1) + 1
+                end, quotes = earlier, quotes - unsent.count(b'"', earlier, end)
+            if end:
+                yield unsent[:end]
+            unsent = unsent[end:]
+    if unsent:
+        yield unsent
 
 
 def _unguarded(column: pa.Array) -> pa.Array:

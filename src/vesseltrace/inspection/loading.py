@@ -21,7 +21,7 @@ from vesseltrace.reporting.job_records import job_records
 from vesseltrace.segmentation.crf import CrfModel
 from vesseltrace.segmentation.high_recall import HighRecallModel
 from vesseltrace.segmentation.network import Network
-from vesseltrace.study.added_columns import AddedColumns
+from vesseltrace.study.added_file import AddedColumns
 from vesseltrace.study.frames import folder_frames
 from vesseltrace.study.history import History
 from vesseltrace.study.layout import REGIONS

@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -23,7 +24,7 @@ from vesseltrace.study.page import served_page
 from vesseltrace.study.rows import EyeRow
 
 LISTING_WAIT_SECONDS = 0.5  # before the page is told how far the reading has come
-ROWS_A_PIECE = 2000
+ROWS_A_PIECE = 500
 HEADERS = {
     "Cache-Control": "no-store",  # no patient's photograph stays behind in the browser's files
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -80,7 +81,7 @@ class Routes:
         state = {
             "name": self.study.path.name,
             "revision": revision,
-            "gone": gone,
+            "gone": list(gone),
             "problem": self.upkeep.problem,
         }
         return Response(_in_pieces(state, rows), mimetype="application/json")
@@ -138,11 +139,13 @@ class Routes:
         return send_file(path)
 
 
-def _in_pieces(state: Mapping[str, object], rows: list[str]) -> Iterator[str]:
+def _in_pieces(state: Mapping[str, object], rows: Iterator[str]) -> Iterator[str]:
     """One JSON object, of which a biobank's would be too large to copy."""
     yield f'{{"state":{json.dumps(state)},"rows":['
-    for start in range(0, len(rows), ROWS_A_PIECE):
-        yield "," * bool(start) + ",".join(rows[start : start + ROWS_A_PIECE])
+    comma = ""
+    while piece := ",".join(islice(rows, ROWS_A_PIECE)):
+        yield comma + piece
+        comma = ","
     yield "]}"
 
 

@@ -19,6 +19,7 @@ THREADS = 8  # a browser opens six connections
 MAX_REQUEST_BYTES = 100_000  # a correction takes a few hundred
 # Waitress would put a larger answer, such as a photograph, in a temporary file.
 IN_MEMORY_BYTES = 1_000_000_000
+UNSENT_BYTES = 2**20  # beyond these, an answer in pieces waits for the browser
 
 
 def serve(folder: Path, port: int, open_browser: bool) -> None:
@@ -35,6 +36,7 @@ def serve(folder: Path, port: int, open_browser: bool) -> None:
             threads=THREADS,
             max_request_body_size=MAX_REQUEST_BYTES,
             outbuf_overflow=IN_MEMORY_BYTES,
+            outbuf_high_watermark=UNSENT_BYTES,
         )
     except OSError as error:
         raise InputError(f"port {port}: {error.strerror}; --port 0 picks a free one") from None

@@ -7,10 +7,12 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from vesseltrace.on_disk.keyed import DiskDict
+from vesseltrace.on_disk.spool import Spool
 from vesseltrace.study.history import corrected_eyes
 from vesseltrace.study.listing import Listing
 from vesseltrace.study.patching import patch_tables
@@ -32,7 +34,7 @@ class Upkeep:
         self.study, self.listing = study, listing
         self.listed = threading.Event()  # set once the listing can be shown
         self._problems = {"reading": "", "writing": ""}
-        self._due: dict[str, float] = {}  # by folder, when to write it
+        self._due = DiskDict[str, float]()  # by folder, when to write it
         self._lock = threading.Lock()
         self._stopping = threading.Event()
         self._writer = threading.Thread(target=self._keep_writing, daemon=True)
@@ -58,15 +60,15 @@ class Upkeep:
         self._writer.join()
         if self._due:
             self.listed.wait()
-            self._write(list(self._due))
+            self._write(Spool(self._due))
         lacking = missing_views(self.study.path)
         if lacking and self._corrected():
             log.warning("Writing %s. Ctrl+C leaves that to the next run.", ", ".join(lacking))
             write_tables(self.study.path)
 
-    def _corrected(self) -> list[str]:
+    def _corrected(self) -> Spool[str]:
         """Of a read-only study, none: it can be looked at, and nothing is tried on it."""
-        return corrected_eyes(self.study.path) if os.access(self.study.path, os.W_OK) else []
+        return corrected_eyes(self.study.path) if os.access(self.study.path, os.W_OK) else Spool()
 
     def _keep_watching(self) -> None:
         self.listing.load()
@@ -88,17 +90,22 @@ class Upkeep:
 
     def _keep_writing(self) -> None:
         while not self._stopping.wait(TICK_SECONDS):
-            with self._lock:
-                ready = {name: due for name, due in self._due.items() if due <= time.monotonic()}
-            if not (ready and self.listed.is_set()):
+            now = time.monotonic()
+            ready = self.listed.is_set() and self._due_before(now)
+            if not ready:
                 continue
             if not self._attempt("writing", partial(self._write, ready)):
                 self._stopping.wait(RETRY_SECONDS)
                 continue
-            with self._lock:
-                self._due = {name: due for name, due in self._due.items() if ready.get(name) != due}
+            for folder in ready:
+                with self._lock:
+                    if self._due[folder] < now:  # or else it has changed again meanwhile
+                        del self._due[folder]
 
-    def _write(self, folders: Collection[str]) -> None:
+    def _due_before(self, moment: float) -> Spool[str]:
+        return Spool(folder for folder, due in self._due.items() if due < moment)
+
+    def _write(self, folders: Spool[str]) -> None:
         self.study.update_eyes(folders)
         self.listing.refresh(folders)
         is_large = len(self.listing) > SMALL_STUDY

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from vesseltrace import stored
 from vesseltrace.errors import InputError
+from vesseltrace.on_disk.spool import Spool
 from vesseltrace.study.batch import analyze_files, planned
 from vesseltrace.study.pool import run_tasks
-from vesseltrace.study.spool import Spool
 from vesseltrace.study.tables import write_tables
 from vesseltrace.study.tasks import Task
 from vesseltrace.tuning import tune_process
@@ -41,7 +41,8 @@ def shard(plan: Path, number: int, shards: int, out: Path) -> None:
     with plan.open("rb") as file:
         tasks = Spool(stored.load(Task, plan, line) for line in islice(file, number, None, shards))
     run_tasks(Spool(task for task in tasks if not task.is_done()), jobs=1)
-    out.write_text("".join(f"{task.folder.name}\n" for task in tasks), encoding="utf-8")
+    with out.open("w", encoding="utf-8") as file:
+        file.writelines(f"{task.folder.name}\n" for task in tasks)
 
 
 def merge(study: Path, out: Path) -> None:

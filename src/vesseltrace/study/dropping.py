@@ -3,7 +3,6 @@
 import logging
 import uuid
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from vesseltrace.export.keeping import KEPT, keep_copy
@@ -43,5 +42,5 @@ def drop_eye(study: Path, name: str) -> None:
             )
     with workspace(study, None):
         added = added_columns(study, read_manifest(study))
-        others = {eye: cells for eye, cells in added.cells.items() if eye != name}
-        store_added_columns(replace(added, cells=others), study)
+        added.cells.pop(name, None)
+        store_added_columns(added, study)

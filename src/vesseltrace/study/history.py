@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from fnmatch import fnmatch
 from pathlib import Path
 
 from vesseltrace import stored
 from vesseltrace.eye.corrections import Correction, Edit, Verdict
 from vesseltrace.files import atomic
-from vesseltrace.study.layout import CORRECTIONS
+from vesseltrace.on_disk.spool import Spool, in_order
+from vesseltrace.study.layout import CORRECTIONS, names_in
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,9 @@ def history_path(study: Path, eye: str) -> Path:
     return study / CORRECTIONS / f"{eye}.json"
 
 
-def corrected_eyes(study: Path) -> list[str]:
-    return sorted(path.stem for path in (study / CORRECTIONS).glob("[!.]*.json"))
+def corrected_eyes(study: Path) -> Spool[str]:
+    names = (name for name in names_in(study / CORRECTIONS) if fnmatch(name, "[!.]*.json"))
+    return Spool(in_order(Path(name).stem for name in names))
 
 
 def read_history(study: Path, eye: str) -> History:

@@ -1,5 +1,6 @@
 """What lies where in a study's folder, and the locks that let several programs share it."""
 
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,13 @@ VIEWS = (*LEAN_VIEWS, REGIONS, REGIONS_PARQUET)  # the files that are made from 
 CORRECTIONS, WORK = "_corrections", ".work"
 RESERVED_NAMES = (MANIFEST, ADDED_COLUMNS, *VIEWS, CORRECTIONS, KEPT)
 EYE_LOCKS = 1024  # shared out by name: a lock file for each eye would outnumber its lean files
+
+
+def names_in(folder: Path) -> Iterator[str]:
+    """In no order, and none if it is no folder. `Path.iterdir` would hold them all in memory."""
+    if folder.is_dir():
+        with os.scandir(folder) as entries:
+            yield from (entry.name for entry in entries)
 
 
 @contextmanager

@@ -7,14 +7,17 @@ the files that it was made from.
 import json
 import os
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from vesseltrace import __version__
 from vesseltrace.files import atomic, digest
+from vesseltrace.on_disk.keyed import DiskDict
+from vesseltrace.on_disk.spool import Spool, in_order
 from vesseltrace.study.headlines import AVR, gaps_in_words, headline_values
 from vesseltrace.study.layout import CORRECTIONS, WORK
 from vesseltrace.study.manifest import Manifest, read_manifest
@@ -74,8 +77,8 @@ class Listing:
 
     def __init__(self, study: Path) -> None:
         self.study = study
-        self._rows: dict[str, tuple[str, str]] = {}  # the files' stamp, and the row
-        self._changes: list[str] = []  # a folder for each change, oldest first
+        self._rows = DiskDict[str, tuple[str, str]]()  # the files' stamp, and the row
+        self._changes = Spool[str]()  # a folder for each change, oldest first
         self._saved = 0
         self._lock = threading.Lock()
 
@@ -94,52 +97,66 @@ class Listing:
         with suppress(OSError, ValueError), (self.study / WORK / CACHE).open("rb") as file:
             if file.readline().decode() == f"{_cache_key()}\n":
                 lines = (json.loads(line) for line in file)
-                self._rows = {folder: (stamp, row) for folder, stamp, row in lines}
+                self._rows = DiskDict((folder, (stamp, row)) for folder, stamp, row in lines)
 
     def save(self) -> None:
         with self._lock:
-            rows, revision = self._rows.copy(), len(self._changes)
+            revision = len(self._changes)
         if revision > self._saved:
             with atomic(self.study / WORK / CACHE) as partial, partial.open("wb") as file:
                 file.write(f"{_cache_key()}\n".encode())
-                for folder, (stamp, row) in rows.items():
+                for folder, (stamp, row) in self._rows.items():
                     file.write(f"{json.dumps([folder, stamp, row])}\n".encode())
             self._saved = revision
 
     def refresh(self, folders: Iterable[str] | None = None) -> None:
         """Read the eyes again whose files have changed, of these or of all."""
-        if folders is None:
-            present = (entry.name for entry in os.scandir(self.study) if entry.name[0] != ".")
-            folders = {*present, *self._rows}
-        for folder in folders:
-            with self._lock:
+        if folders is not None:
+            for folder in folders:
                 self._refresh(folder)
+            return
+        with os.scandir(self.study) as entries:
+            met = sum(self._refresh(entry.name) for entry in entries if entry.name[0] != ".")
+        if met != len(self):  # some folders are gone
+            self.refresh(self._rows)
 
-    def rows(self) -> list[str]:
-        return self.changes_since(None)[1]
+    def rows(self) -> Iterator[str]:
+        return in_order(row for _, row in self._rows.values())
 
-    def changes_since(self, revision: int | None) -> tuple[int, list[str], list[str]]:
-        """Today's revision, the rows that differ from an earlier one, and the folders now gone."""
+    def changes_since(self, revision: int | None) -> tuple[int, Iterator[str], Spool[str]]:
+        """Today's revision, the rows that differ from an earlier one, and the folders now gone.
+
+        A row that changes meanwhile may come again the next time.
+        """
         with self._lock:
-            folders = self._rows.keys() if revision is None else set(self._changes[revision:])
-            rows = sorted(self._rows[folder][1] for folder in folders if folder in self._rows)
-            return len(self._changes), rows, [name for name in folders if name not in self._rows]
+            today = len(self._changes)
+            changed = () if revision is None else in_order(self._changes.between(revision, today))
+        rows, gone = Spool[str](), Spool[str]()
+        for folder, _ in groupby(changed):
+            if entry := self._rows.get(folder):
+                rows.append(entry[1])
+            else:
+                gone.append(folder)
+        return today, self.rows() if revision is None else in_order(rows), gone
 
     def read(self, folder: str) -> EyeRow | None:
         record = read_record(self.study / folder)
         return EyeRow.of(self.study, folder, record, self.manifest) if record else None
 
-    def _refresh(self, folder: str) -> None:
-        # Before reading, so that a change meanwhile is seen the next time. Text, as paths are slow.
-        stamp = _stamp(f"{self.study}/{folder}/{RECORD}")
-        stamp += stamp and _stamp(f"{self.study}/{CORRECTIONS}/{folder}.json")
-        if stamp == self._rows.get(folder, ("",))[0]:
-            return
-        if row := self.read(folder):
-            self._rows[folder] = stamp, json.dumps(Listed.of(row), separators=(",", ":"))
-        elif self._rows.pop(folder, None) is None:
-            return
-        self._changes.append(folder)
+    def _refresh(self, folder: str) -> bool:
+        """Whether it has a row."""
+        with self._lock:
+            # Before reading, so that a change meanwhile is seen next time. Text, as paths are slow.
+            stamp = _stamp(f"{self.study}/{folder}/{RECORD}")
+            stamp += stamp and _stamp(f"{self.study}/{CORRECTIONS}/{folder}.json")
+            if stamp == self._rows.get(folder, ("",))[0]:
+                return bool(stamp)
+            if row := self.read(folder):
+                self._rows[folder] = stamp, json.dumps(Listed.of(row), separators=(",", ":"))
+            elif self._rows.pop(folder, None) is None:
+                return False
+            self._changes.append(folder)
+            return row is not None
 
 
 def current_listing(study: Path) -> Listing:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from vesseltrace.export.spreadsheet import as_typed, csv_lines, write_lines
 from vesseltrace.files import checksum, naming_errors
+from vesseltrace.on_disk.keyed import DiskDict
 from vesseltrace.study.added_columns import added_columns
 from vesseltrace.study.layout import PAGE, SUMMARY, workspace
 from vesseltrace.study.listing import Listing
@@ -15,6 +16,7 @@ from vesseltrace.study.rows import Summary
 from vesseltrace.study.tables import replace_views
 
 FOLDER = FIRST_COLUMNS.index("folder")
+START_HASHES = 2**15  # few rows match by chance, and a set of all hashes is still small
 
 
 def patch_tables(listing: Listing, folders: Collection[str]) -> bool:
@@ -34,15 +36,16 @@ def patch_tables(listing: Listing, folders: Collection[str]) -> bool:
         if not path.exists() or (before := checksum(path)) not in manifest.checksums:
             return False
         summary = Summary(study, manifest, added_columns(study, manifest), only=folders)
-        cells = {row.folder: summary.cells(row) for row in summary}
         with path.open(encoding="utf-8-sig", newline="") as file:
             rows = _whole_rows(file)
             first = next(rows)
             header = [as_typed(name) for name in _cells(first)]
             if not set(summary.columns) <= set(header):
                 return False
-            lines = csv_lines(map(row.get, header) for row in cells.values())
-            waiting = dict(zip(cells, lines, strict=True))
+            waiting = DiskDict(
+                (row.folder, next(csv_lines([map(summary.cells(row).get, header)])))
+                for row in summary
+            )
             write_lines(_patched(first, rows, waiting), staged / SUMMARY)
         if waiting:
             return False
@@ -53,14 +56,19 @@ def patch_tables(listing: Listing, folders: Collection[str]) -> bool:
     return True
 
 
-def _patched(header: str, rows: Iterable[str], waiting: dict[str, str]) -> Iterator[str]:
+def _patched(header: str, rows: Iterable[str], waiting: DiskDict[str, str]) -> Iterator[str]:
     """Takes each new row out of `waiting` as it finds its place."""
-    starts = {row.partition(",")[0] for row in waiting.values()}  # few rows need to be parsed
+    starts = set(map(_start, waiting.values()))  # few rows need to be parsed
     yield header
     for row in rows:
-        if row.partition(",")[0] in starts:
+        if _start(row) in starts:
             row = waiting.pop(as_typed(_cells(row)[FOLDER]), row)
         yield row
+
+
+def _start(row: str) -> int:
+    """A short hash of its first cell."""
+    return hash(row.partition(",")[0]) % START_HASHES
 
 
 def _whole_rows(lines: Iterable[str]) -> Iterator[str]:

@@ -14,7 +14,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import track
 
-from vesseltrace.study.spool import Spool
+from vesseltrace.on_disk.spool import Spool
 from vesseltrace.study.tasks import Task
 from vesseltrace.threads import VARIABLES
 from vesseltrace.tuning import tune_process
@@ -25,7 +25,7 @@ WATCH_SECONDS = 0.2  # a worker outlives its parent by less than one photograph
 DIED = "its process died twice, perhaps for lack of memory"
 
 
-def run_tasks(tasks: list[Task] | Spool[Task], jobs: int, progress: bool = False) -> None:
+def run_tasks(tasks: Spool[Task], jobs: int, progress: bool = False) -> None:
     if not tasks:
         return
     if photo := next((task.photo for task in tasks if task.photo), None):

@@ -13,6 +13,7 @@ from vesseltrace.errors import InputError
 from vesseltrace.export.keeping import keep_copy
 from vesseltrace.eye.state_file import STATE_FILE
 from vesseltrace.files import atomic, checksum, digest
+from vesseltrace.study.layout import names_in
 from vesseltrace.study.sheet import Description
 
 RECORD = "result.json"
@@ -104,9 +105,9 @@ def read_record(folder: Path) -> Record | None:
 
 def read_records(study: Path) -> Iterator[tuple[str, Record]]:
     """With the names of their folders, in no order."""
-    for folder in study.iterdir() if study.is_dir() else ():
-        if not folder.name.startswith(".") and (record := read_record(folder)):
-            yield folder.name, record
+    for name in names_in(study):
+        if not name.startswith(".") and (record := read_record(study / name)):
+            yield name, record
 
 
 def is_result_folder(folder: Path) -> bool:

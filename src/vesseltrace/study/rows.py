@@ -1,13 +1,14 @@
 """An eye's row of the summary, from its record, its corrections and the user's columns."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from vesseltrace.errors import InputError
 from vesseltrace.eye.corrections import Reject
-from vesseltrace.study.added_columns import AddedColumns
+from vesseltrace.on_disk.spool import Spool, in_order
+from vesseltrace.study.added_file import AddedColumns
 from vesseltrace.study.history import History, read_history
 from vesseltrace.study.manifest import FIRST_COLUMNS, Manifest
 from vesseltrace.study.records import Record, read_record, read_records
@@ -58,6 +59,15 @@ class EyeRow:
         )
 
 
+class _Place(NamedTuple):
+    """These sort as the rows do."""
+
+    directory: tuple[str, ...]
+    photograph: str
+    folder: str
+    own_columns: tuple[str, ...]  # of its sheet
+
+
 class Summary:
     """The study's rows, read from the disk as they are needed, in the order of the photographs.
 
@@ -69,34 +79,33 @@ class Summary:
         study: Path,
         manifest: Manifest,
         added: AddedColumns,
-        only: Collection[str] | None = None,
+        only: Iterable[str] | None = None,
     ) -> None:
         self.study, self.manifest, self.added = study, manifest, added
-        places, shapes, own = {}, dict[tuple[str, ...], None](), dict[str, tuple[str, ...]]()
+        places, shapes = Spool[_Place](), dict[tuple[str, ...], None]()
         self._seen: set[tuple[str, type]] = set()  # each measurement, with the types of its values
         self.has_lean_eyes, records = False, read_records(study)
         if only is not None:
             records = ((name, found) for name in only if (found := read_record(study / name)))
             shapes[manifest.measured] = None
         for folder, record in records:
-            source = Path(record.source)
-            places[folder] = (_interned(source.parent.parts), source.name, folder)
+            source, own = Path(record.source), tuple(record.description.own)
+            places.append(_Place(source.parent.parts, source.name, folder, own))
             values = record.measurements
             shapes[tuple(values)] = None
             self._seen.update(zip(values, map(type, values.values()), strict=True))
             self.has_lean_eyes |= record.lean
             if record.description.facts.side:
                 shapes["eye",] = None
-            own[folder] = _interned(tuple(record.description.own))
-        self.folders = sorted(places, key=places.__getitem__)
+        self._places = Spool(in_order(places))
         longest_first = sorted(shapes, key=lambda shape: (-len(shape), shape))
         self.measured = list(dict.fromkeys(name for shape in longest_first for name in shape))
         ours = {*FIRST_COLUMNS, *self.measured, *LAST_COLUMNS}
         # By the name in the sheet, the name in the summary.
         self.from_sheet = {
             name: f"sheet_{name}" if name.casefold() in ours else name
-            for folder in self.folders
-            for name in own[folder]
+            for place in self._places
+            for name in place.own_columns
         }
         taken = ours | set(self.from_sheet.values())
         self.from_user = {name: f"added_{name}" if name in taken else name for name in added.names}
@@ -118,9 +127,9 @@ class Summary:
         return [*FIRST_COLUMNS, *own, *self.measured, *LAST_COLUMNS]
 
     def __iter__(self) -> Iterator[EyeRow]:
-        for folder in self.folders:
-            if record := read_record(self.study / folder):
-                yield EyeRow.of(self.study, folder, record, self.manifest)
+        for place in self._places:
+            if record := read_record(self.study / place.folder):
+                yield EyeRow.of(self.study, place.folder, record, self.manifest)
 
     def cells(self, row: EyeRow) -> dict[str, object]:
         record, typed = row.record, self.added.cells.get(row.folder, {})
@@ -144,11 +153,6 @@ class Summary:
             record.model_checksum[:CHECKSUM_DIGITS],
         )
         return cells | dict(zip(LAST_COLUMNS, last, strict=True))
-
-
-@lru_cache(maxsize=1024)
-def _interned(names: tuple[str, ...]) -> tuple[str, ...]:
-    return names
 
 
 def _lags(record: Record, history: History) -> bool:

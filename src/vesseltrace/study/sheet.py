@@ -2,15 +2,14 @@
 
 import os
 import unicodedata
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vesseltrace.data.layouts import image_name
 from vesseltrace.data.sheets import Row, read_sheet
 from vesseltrace.eye.landmarks import Disc, Fovea, Side
 from vesseltrace.eye.state import Facts
 from vesseltrace.files import checksum, digest
+from vesseltrace.on_disk.spool import Spool
 
 NUMBERS = ("um_per_pixel", "disc_x", "disc_y", "disc_radius", "fovea_x", "fovea_y")
 MASKS = ("vessels", "artery_vein", "fov")
@@ -45,31 +44,13 @@ class Description:
         return replace(self, facts=Facts(), disc_centre=None, masks={}, mask_checksums={})
 
 
-def read_study_sheet(path: Path) -> list[Row]:
+def read_study_sheet(path: Path) -> Spool[Row]:
     return read_sheet(path, ("image", *NUMBERS, *MASKS, "eye", "exclude"), ("image",))
 
 
-def mask_files(rows: Sequence[Row]) -> set[Path]:
-    return {real_path(mask) for row in rows for column in MASKS if (mask := row.path(column))}
-
-
-def match_rows(rows: Sequence[Row], *groups: Collection[Path]) -> dict[Path, Row]:
-    """Match each row to a photograph, of the first group that has one of its name."""
-    names = [row.cells["image"].replace("\\", "/") for row in rows]
-    indices = [_index_by_ending(paths, set(map(_ending, names))) for paths in groups if rows]
-    matched: dict[Path, Row] = {}
-    for row, name in zip(rows, names, strict=True):
-        beside, ending = source_path(row.sheet.parent / name), _ending(name)
-        by_ending = next((index[ending] for index in indices if ending in index), [])
-        meant = [beside] if any(beside in paths for paths in groups) else by_ending
-        if not meant:
-            raise row.error(f"{name} is none of the photographs")
-        if len(meant) > 1:
-            raise row.error(f"{name} could be {meant[0]} or {meant[1]}; give its folder too")
-        other = matched.setdefault(meant[0], row)
-        if (other.cells, other.own) != (row.cells, row.own):
-            raise row.error(f"{name} is also on line {other.line}")
-    return matched
+def mask_files(row: Row) -> dict[str, Path]:
+    """By column."""
+    return {column: real_path(mask) for column in MASKS if (mask := row.path(column))}
 
 
 def folded(text: str) -> str:
@@ -87,20 +68,6 @@ def source_path(path: Path) -> Path:
     return real_path(path.parent) / path.name
 
 
-def _ending(name: str) -> str:
-    return folded(name.removeprefix("./"))
-
-
-def _index_by_ending(paths: Collection[Path], wanted: set[str]) -> dict[str, list[Path]]:
-    """A row may name its photograph by any end of its path, or without the file's ending."""
-    index: dict[str, list[Path]] = {}
-    for path in paths:
-        endings = {"/".join(path.parts[-count:]) for count in range(1, len(path.parts))}
-        for ending in wanted.intersection(map(folded, endings | {image_name(path)})):
-            index.setdefault(ending, []).append(path)
-    return index
-
-
 def describe(row: Row) -> Description:
     scale, radius = row.number("um_per_pixel"), row.number("disc_radius")
     centre, fovea = _point(row, "disc"), _point(row, "fovea")
@@ -111,7 +78,7 @@ def describe(row: Row) -> Description:
     if radius is not None and radius <= 0:
         raise row.error("disc_radius must be above zero")
     disc = Disc(*centre, radius) if centre and radius else None
-    masks = {column: real_path(mask) for column in MASKS if (mask := row.path(column))}
+    masks = mask_files(row)
     return Description(
         Facts(scale, disc, Fovea(*fovea) if fovea else None, _side(row)),
         None if disc else centre,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from heapq import nsmallest
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from vesseltrace.analysis.result import Analysis, corrected, measured
 from vesseltrace.data.images import read_photograph
 from vesseltrace.errors import InputError
 from vesseltrace.eye.corrections import Correction, Edit, Verdict
+from vesseltrace.on_disk.spool import Spool
 from vesseltrace.study.dropping import drop_eye
 from vesseltrace.study.exporting import check_tables, export_folders, export_tables
 from vesseltrace.study.history import Entry, History, corrected_eyes, read_history, write_history
@@ -19,7 +21,6 @@ from vesseltrace.study.pool import run_tasks
 from vesseltrace.study.records import Record, is_result_folder, read_record, read_records
 from vesseltrace.study.rows import EyeRow
 from vesseltrace.study.sheet import folded, source_path
-from vesseltrace.study.spool import Spool
 from vesseltrace.study.staleness import current_code
 from vesseltrace.study.stored_eyes import current_eye
 from vesseltrace.study.tables import claim_folder, is_study, read_summary, write_tables
@@ -193,8 +194,8 @@ class Study:
 
     def update_eyes(self, folders: Iterable[str]) -> None:
         """The first half of `update`, for these eyes alone. It leaves the study's tables."""
-        tasks = [Task(self.path / folder, current_code()) for folder in folders]
-        run_tasks([task for task in tasks if not task.is_done()], jobs=1)
+        tasks = (Task(self.path / folder, current_code()) for folder in folders)
+        run_tasks(Spool(task for task in tasks if not task.is_done()), jobs=1)
 
     def measure(self, jobs: int | None = None, progress: bool = False) -> Counter[str]:
         """Measure each stored eye again that another version measured. Needs no photograph.
@@ -249,7 +250,7 @@ class Study:
         if is_plain and (record := read_record(self.path / text)):
             return text, record
         images, path = read_manifest(self.path).images, str(source_path(Path(text)))
-        exact, alike = [], []
+        exact, alike = Spool[tuple[str, Record]](), Spool[tuple[str, Record]]()
         for folder, record in read_records(self.path):
             if text == (record.shown or images.get(folder)) or path == record.source:
                 exact.append((folder, record))
@@ -259,6 +260,6 @@ class Study:
         if not found:
             raise InputError(f"{text}: is none of the photographs of {self.path}")
         if len(found) > 1:
-            folders = " or ".join(sorted(folder for folder, _ in found)[:3])
+            folders = " or ".join(nsmallest(3, (folder for folder, _ in found)))
             raise InputError(f"{text}: could be {folders}; give the folder's name")
-        return found[0]
+        return next(iter(found))

@@ -1,7 +1,6 @@
 """The tables and pages at a study's top. They are views of its eyes, and can be made again."""
 
 import os
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from vesseltrace.errors import InputError
 from vesseltrace.export.keeping import keep_copy
 from vesseltrace.export.spreadsheet import csv_lines, table_file
 from vesseltrace.files import checksum, move, naming_errors
+from vesseltrace.on_disk.keyed import DiskDict
 from vesseltrace.study.added_columns import added_columns, store_added_columns
 from vesseltrace.study.layout import (
     LEAN_VIEWS,
@@ -55,7 +55,7 @@ def read_summary(study: Path) -> Summary:
     return Summary(study, manifest, added_columns(study, manifest))
 
 
-def write_tables(study: Path) -> dict[str, str]:
+def write_tables(study: Path) -> DiskDict[str, str]:
     """Returns each folder's status."""
     from vesseltrace.export.parquet import write_parquet
 
@@ -81,15 +81,15 @@ def write_tables(study: Path) -> dict[str, str]:
     return statuses
 
 
-def _write_rows(summary: Summary, staged: Path) -> tuple[Tally, dict[str, str]]:
+def _write_rows(summary: Summary, staged: Path) -> tuple[Tally, DiskDict[str, str]]:
     """In one pass. Regions are left out if any eye is lean, as its lines would outweigh it."""
-    tally, statuses, columns = Tally(), {}, summary.columns
+    tally, statuses, columns = Tally(), DiskDict[str, str](), summary.columns
     with table_file(staged / SUMMARY) as to_summary, table_file(staged / REGIONS) as to_regions:
         to_summary(*csv_lines([columns]))
         to_regions(header("regions"))
         for row in summary:
             tally.add(row)
-            statuses[row.folder] = sys.intern(row.status)
+            statuses[row.folder] = row.status
             to_summary(*csv_lines([map(summary.cells(row).get, columns)]))
             if not summary.has_lean_eyes:
                 to_regions(*lines_of_eye(summary.study, ["regions"], row))
