@@ -1,23 +1,25 @@
 """Which photograph each row of a study's sheet means."""
 
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from vesseltrace.data.layouts import image_name
 from vesseltrace.data.sheets import Row
 from vesseltrace.on_disk.keyed import DiskDict
 from vesseltrace.on_disk.spool import Spool
-from vesseltrace.study.sheet import folded, source_path
+from vesseltrace.study.sheet import folded, real_path
 
 
 def match_rows(rows: Spool[Row], *groups: Collection[Path]) -> DiskDict[Path, Row]:
     """Match each row to a photograph, of the first group that has one of its name."""
     lengths = {_ending(_name(row)).count("/") + 1 for row in rows}
     indices = [_index_by_ending(paths, lengths) for paths in groups if rows]
-    matched = DiskDict[Path, Row]()
+    matched, real_folder = DiskDict[Path, Row](), lru_cache(real_path)
     for row in rows:
         name = _name(row)
-        beside, ending = source_path(row.sheet.parent / name), _ending(name)
+        typed, ending = row.sheet.parent / name, _ending(name)
+        beside = real_folder(typed.parent) / typed.name  # its `source_path`
         if any(beside in paths for paths in groups):
             meant = [beside]
         else:

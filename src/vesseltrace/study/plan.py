@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, starmap, takewhile
+from itertools import chain, starmap
 from pathlib import Path
 
 from vesseltrace.data.sheets import Row
@@ -45,7 +45,7 @@ def plan_study(
     study, rows = real_path(study), read_study_sheet(sheet) if sheet else Spool[Row]()
     masks = DiskSet(mask for row in rows for mask in mask_files(row).values())
     protected, known = _by_eye(masks, study), known_eyes(study)
-    found = _photographs(paths, masks, known.values())
+    found = _photographs(paths, masks, known)
     folders = assign_folders(study, found, known)
     given = Spool(name for _, name in folders)
     earlier = _earlier(known, given)
@@ -55,12 +55,12 @@ def plan_study(
 
     named = match_rows(rows, found, earlier)
     chosen, code = Model.at(model), current_code()
-    sheet_name = str(real_path(sheet)) if sheet else None
+    sheet_name = str(real_path(sheet)) if sheet else ""
 
     def task(path: Path, name: str) -> Task:
         is_kept = path in earlier or (path in absent and name in known)
         photo = None if is_kept else Photo(path, found[path], chosen, lean)
-        description = describe(row) if (row := named.get(path)) else None
+        description = describe(row, sheet_name) if (row := named.get(path)) else None
         if photo and description is None:
             description = _unnamed(study, known.get(name), sheet_name)
         folder = study / name
@@ -80,19 +80,17 @@ def _by_eye(masks: Iterable[Path], study: Path) -> DiskDict[Path, tuple[str, ...
 
 
 def _photographs(
-    paths: Sequence[Path], masks: DiskSet[Path], known: Iterable[Known]
+    paths: Sequence[Path], masks: Iterable[Path], known: DiskDict[str, Known]
 ) -> DiskDict[Path, str]:
-    """Without masks, or a folder of the study's that is offline. Earlier masks join `masks`."""
-    homes, places = DiskSet[str](), DiskSet[Path]()
-    for eye in known:
-        masks.update(eye.masks)
-        homes.add(os.path.dirname(eye.source))  # noqa: PTH120
-    for home in map(Path, homes):
-        places.update(takewhile(lambda place: place not in places, chain([home], home.parents)))
-    found = find_photographs(paths, masks)
-    for path in found if places else ():
-        if not os.path.isfile(path) and real_path(path) in places:  # noqa: PTH113
-            del found[path]
+    """Without masks, an earlier sheet's too, or a folder of the study's that is offline."""
+    earlier_masks = (mask for eye in known.values() for mask in eye.masks)
+    found = find_photographs(paths, DiskSet(chain(masks, earlier_masks)))
+    if no_files := Spool(path for path in found if not os.path.isfile(path)):  # noqa: PTH113
+        homes = DiskSet(Path(eye.source).parent for eye in known.values())
+        places = DiskSet(place for home in homes for place in (home, *home.parents))
+        for path in no_files:
+            if real_path(path) in places:
+                del found[path]
     return found
 
 
@@ -110,7 +108,7 @@ def _absent(given: Sequence[Path], sources: Iterable[Path]) -> DiskSet[Path]:
     return DiskSet(source for source in gone if tops & {real_path(source), *source.parents})
 
 
-def _unnamed(study: Path, eye: Known | None, sheet: str | None) -> Description:
+def _unnamed(study: Path, eye: Known | None, sheet: str) -> Description:
     """For a photograph of this run that the sheet, if there is one, doesn't name."""
     record = read_record(study / eye.folder) if eye and eye.sheet not in ("", sheet) else None
     return record.description.without_sheet() if record else Description()

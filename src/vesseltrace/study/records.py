@@ -17,7 +17,7 @@ from vesseltrace.study.layout import names_in
 from vesseltrace.study.sheet import Description
 
 RECORD = "result.json"
-SEAL = re.compile(r'(?<="seal": ")(\w*)(?="\s*}\s*$)')
+SEAL = re.compile(r'"seal": "(\w*)"\s*}\s*$')
 Stamp = tuple[int, int, int]
 
 
@@ -120,8 +120,7 @@ def is_result_folder(folder: Path) -> bool:
 
 def write_record(record: Record, folder: Path) -> None:
     """A new folder appears with its record in it, so that it is never taken for the user's."""
-    path, unsealed = folder / RECORD, stored.to_json(replace(record, seal=""))
-    text = SEAL.sub(digest([unsealed]), unsealed)
+    path, text = folder / RECORD, _sealed(stored.to_json(replace(record, seal="")))
     if not folder.exists():
         with atomic(folder) as partial:
             partial.mkdir()
@@ -135,8 +134,16 @@ def write_record(record: Record, folder: Path) -> None:
 
 def is_sealed(path: Path) -> bool:
     text = path.read_text(errors="replace")
+    return bool(text) and text == _sealed(text)
+
+
+def _sealed(text: str) -> str:
+    """With a seal that is the digest of all the rest. Empty if it has no place for one."""
     seal = SEAL.search(text)
-    return seal is not None and seal[1] == digest([SEAL.sub("", text)])
+    if seal is None:
+        return ""
+    before, after = text[: seal.start(1)], text[seal.end(1) :]
+    return before + digest([before + after]) + after
 
 
 def _holds_results(folder: Path) -> bool:

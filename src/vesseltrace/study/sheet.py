@@ -68,7 +68,8 @@ def source_path(path: Path) -> Path:
     return real_path(path.parent) / path.name
 
 
-def describe(row: Row) -> Description:
+def describe(row: Row, sheet: str) -> Description:
+    """`sheet` is the real path of the row's."""
     scale, radius = row.number("um_per_pixel"), row.number("disc_radius")
     centre, fovea = _point(row, "disc"), _point(row, "fovea")
     if scale is not None and not SCALES[0] <= scale <= SCALES[1]:
@@ -86,7 +87,7 @@ def describe(row: Row) -> Description:
         {column: checksum(mask) for column, mask in masks.items()},
         _exclusion(row),
         row.own,
-        str(real_path(row.sheet)),
+        sheet,
     )
 
 
