@@ -31,9 +31,9 @@ class DiskDict(MutableMapping[Key, Value]):
     """
 
     def __init__(self, items: Iterable[tuple[Key, Value]] = ()) -> None:
-        self._database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-        weakref.finalize(self, self._database.close).atexit = False  # as for a spool
-        self._database.executescript(SETUP)
+        database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        weakref.finalize(self, database.close).atexit = False  # as for a spool
+        self._cursor = database.executescript(SETUP)
         self._lock = threading.RLock()
         self._was_added_to = False  # many never are, and then a look-up costs nothing
         self.update(items)
@@ -78,9 +78,9 @@ class DiskDict(MutableMapping[Key, Value]):
         """Whether that changed anything."""
         statement = f"INSERT INTO items VALUES (?, ?, ?) ON CONFLICT (key) DO {if_present}"
         with self._lock:
-            self._was_added_to, before = True, self._database.total_changes
+            self._was_added_to = True
             self._run(statement, _encoded(key), pickle.dumps(value), pickle.dumps(key))
-            return self._database.total_changes > before
+            return self._cursor.rowcount > 0
 
     def _at(self, key: Key, action: str) -> list[Any]:
         if not self._was_added_to:
@@ -97,7 +97,7 @@ class DiskDict(MutableMapping[Key, Value]):
     def _run(self, statement: str, *values: object) -> list[Any]:
         try:
             with self._lock:
-                return self._database.execute(statement, values).fetchall()
+                return self._cursor.execute(statement, values).fetchall()
         except sqlite3.OperationalError as error:
             raise NoRoom(str(error)) from None
 

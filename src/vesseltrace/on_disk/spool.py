@@ -3,7 +3,8 @@
 import heapq
 import pickle
 import weakref
-from collections.abc import Callable, Collection, Iterable, Iterator
+from array import array
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from tempfile import SpooledTemporaryFile
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 from vesseltrace.on_disk.failures import NoRoom
 
 Item = TypeVar("Item")
+Sortable = TypeVar("Sortable", bound=str | tuple[Any, ...])
 IN_MEMORY_BYTES = 2**18  # a study of some hundred photographs needs no file
 PAGE_ITEMS = 64  # are pickled together, which is quicker and stores once what they share
 RUN_ITEMS = 4096  # are sorted in memory; merging then holds a page of each run
@@ -22,7 +24,7 @@ class Spool(Collection[Item]):
     def __init__(self, items: Iterable[Item] = ()) -> None:
         self._file = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
         weakref.finalize(self, self._file.close).atexit = False  # a daemon thread may still read
-        self._offsets = [0]  # of each page in the file, and of its end
+        self._offsets = array("q", [0])  # of each page in the file, and of its end
         self._last_page: list[Item] = []
         self.extend(items)
 
@@ -68,11 +70,10 @@ class Spool(Collection[Item]):
         self._last_page = []
 
 
-def in_order(items: Iterable[Item], key: Callable[[Item], Any] | None = None) -> Iterator[Item]:
+def in_order(items: Iterable[Sortable]) -> Iterator[Sortable]:
     """As `sorted`. All items have been taken when it returns."""
-    items, runs = iter(items), Spool[Item]()
-    while run := list(islice(items, RUN_ITEMS)):
-        run.sort(key=key)
+    items, runs = iter(items), Spool[Sortable]()
+    while run := sorted(islice(items, RUN_ITEMS)):
         runs.extend(run)
     starts = range(0, len(runs), RUN_ITEMS)
-    return heapq.merge(*(runs.between(start, start + RUN_ITEMS) for start in starts), key=key)  # type: ignore[arg-type]
+    return iter(heapq.merge(*(runs.between(start, start + RUN_ITEMS) for start in starts)))
