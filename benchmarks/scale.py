@@ -25,15 +25,15 @@ from vesseltrace.study.sheet import Description
 
 SIZES = json.loads(os.environ.get("VESSELTRACE_SIZES", "[2000, 20000, 200000]"))
 PROGRAM = """
-import time
+import os
 from pathlib import Path
 from vesseltrace.segmentation.models import model_path
 from vesseltrace.study.batch import analyze_files, plan_study, write_tables
 photographs, sheet = [Path("biobank")], Path("sheet.csv")
-study, model, started = Path("study"), model_path("general").resolve(), time.process_time()
+study, model, started = Path("study"), model_path("general").resolve(), os.times()
 {}
 peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
-print(time.process_time() - started, int(peak) / 1024)
+print(os.times().user - started.user, os.times().system - started.system, int(peak) / 1024)
 """
 PLAN = "pending = plan_study(photographs, {}, model, sheet, lean=True).pending(); assert {}"
 STEPS = {
@@ -89,9 +89,15 @@ def steps(home: Path, count: int) -> Iterator[Row]:
 
 def measured(name: str, code: str, home: Path, count: int) -> Row:
     command = [sys.executable, "-c", PROGRAM.format(code)]
-    seconds, peak = map(float, subprocess.check_output(command, cwd=home).split())
-    each = 1e3 * seconds / count
-    return {"what": name, "photographs": count, "CPU s": seconds, "ms each": each, "MB": peak}
+    user, system, peak = map(float, subprocess.check_output(command, cwd=home).split())
+    return {
+        "what": name,
+        "photographs": count,
+        "CPU s": user + system,
+        "ms each": 1e3 * (user + system) / count,
+        "of which system": 1e3 * system / count,  # it rises once files no longer stay in its cache
+        "MB": peak,
+    }
 
 
 def rows() -> Iterator[Row]:

@@ -4,7 +4,7 @@ import gc
 import logging
 import os
 import sys
-from itertools import count
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -25,7 +25,6 @@ from vesseltrace.study.listing import current_listing
 from vesseltrace.study.plan import plan_study
 
 SMALL, LARGE = 30, 150
-CALLS_A_COUNT = 17
 OBJECTS_A_PHOTOGRAPH = 0.5  # a list of their names alone would be 1
 
 
@@ -69,19 +68,19 @@ def live_objects():
 
 def most_objects(command, home):
     """Counted as files are looked at. Unlike bytes, objects aren't hidden by a large buffer."""
-    stat, calls, most = os.stat, count(), 0
+    most = 0
 
-    def counting(*arguments, **options):
+    def counting(look, *arguments, **options):
         nonlocal most
-        if next(calls) % CALLS_A_COUNT == 0:
-            most = max(most, live_objects())
-        return stat(*arguments, **options)
+        most = max(most, live_objects())
+        return look(*arguments, **options)
 
     gc.freeze()  # so that collecting is quick
     before = live_objects()
     try:
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(os, "stat", counting)
+            for name in ("stat", "lstat"):
+                patch.setattr(os, name, partial(counting, getattr(os, name)))
             command(home)
     finally:
         gc.unfreeze()
