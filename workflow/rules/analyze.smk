@@ -78,7 +78,7 @@ rule merge_analysis:
     log:
         logs("merge", "shards"),
     resources:
-        **needs(mb=(350, 0.003), seconds=(5, 0.002), size=lambda w: photograph_count()),
+        **needs(mb=(350, 0), seconds=(5, 0.002), size=lambda w: photograph_count()),
     params:
         **step("analyze.merge", lambda w: {"study": STUDY}, reads=STUDY_TEMPLATES),
     shell:
