@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, MutableMapping, MutableSet
-from itertools import pairwise
+from itertools import chain, pairwise, starmap
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,6 +22,8 @@ SETUP = f"""
     PRAGMA journal_mode = MEMORY;
     CREATE TABLE items (key BLOB UNIQUE, value BLOB, pickled_key BLOB);
 """
+INSERT = "INSERT INTO items VALUES (?, ?, ?) ON CONFLICT (key) DO "
+REPLACING, KEEPING = "UPDATE SET value = excluded.value", "NOTHING"
 
 
 class DiskDict(MutableMapping[Key, Value]):
@@ -36,7 +38,7 @@ class DiskDict(MutableMapping[Key, Value]):
         self._cursor = database.executescript(SETUP)
         self._lock = threading.RLock()
         self._was_added_to = False  # many never are, and then a look-up costs nothing
-        self.update(items)
+        self._fill(items)
 
     def __len__(self) -> int:
         return self._run("SELECT count(*) FROM items")[0][0]
@@ -53,10 +55,10 @@ class DiskDict(MutableMapping[Key, Value]):
         raise KeyError(key)
 
     def __setitem__(self, key: Key, value: Value) -> None:
-        self._insert(key, value, if_present="UPDATE SET value = excluded.value")
+        self._insert(key, value, if_present=REPLACING)
 
     def setdefault(self, key: Key, default: Value) -> Value:
-        return default if self._insert(key, default, if_present="NOTHING") else self[key]
+        return default if self._insert(key, default, if_present=KEEPING) else self[key]
 
     def __delitem__(self, key: Key) -> None:
         if key not in self:
@@ -74,12 +76,23 @@ class DiskDict(MutableMapping[Key, Value]):
         rows = self._scan("pickled_key, value")
         return ((pickle.loads(key), pickle.loads(value)) for _, key, value in rows)
 
+    def _fill(self, items: Iterable[tuple[Key, Value]]) -> None:
+        """In one transaction, which is twice as quick as one for each item."""
+        rows = starmap(_row, items)
+        if first := next(rows, None):
+            self._was_added_to = True
+            try:
+                self._cursor.execute("BEGIN")
+                self._cursor.executemany(INSERT + REPLACING, chain([first], rows))
+                self._cursor.execute("COMMIT")
+            except sqlite3.OperationalError as error:
+                raise NoRoom(str(error)) from None
+
     def _insert(self, key: Key, value: Value, if_present: str) -> bool:
         """Whether that changed anything."""
-        statement = f"INSERT INTO items VALUES (?, ?, ?) ON CONFLICT (key) DO {if_present}"
         with self._lock:
             self._was_added_to = True
-            self._run(statement, _encoded(key), pickle.dumps(value), pickle.dumps(key))
+            self._run(INSERT + if_present, *_row(key, value))
             return self._cursor.rowcount > 0
 
     def _at(self, key: Key, action: str) -> list[Any]:
@@ -134,6 +147,10 @@ class DiskSet(MutableSet[Key]):
 def repeated(texts: Iterable[str]) -> DiskSet[str]:
     """Those that come more than once."""
     return DiskSet(text for text, following in pairwise(in_order(texts)) if text == following)
+
+
+def _row(key: str | Path, value: object) -> tuple[bytes, bytes, bytes]:
+    return _encoded(key), pickle.dumps(value), pickle.dumps(key)
 
 
 def _encoded(key: str | Path) -> bytes:

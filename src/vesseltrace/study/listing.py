@@ -105,7 +105,7 @@ class Listing:
         if revision > self._saved:
             with atomic(self.study / WORK / CACHE) as partial, partial.open("wb") as file:
                 file.write(f"{_cache_key()}\n".encode())
-                for folder, (stamp, row) in self._rows.items():
+                for folder, (stamp, row) in in_order(self._rows.items()):  # quicker to load
                     file.write(f"{json.dumps([folder, stamp, row])}\n".encode())
             self._saved = revision
 
