@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,6 +23,9 @@ from vesseltrace import analyze_files
 from vesseltrace.export.pictures import write_picture
 
 PATIENCE_MS = 600_000
+SET_DISC = "set its disc, which traces anew"
+# The median counts, since one go may meet the browser's collection of garbage.
+REPEATS = {SET_DISC: 7}
 PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
@@ -32,16 +36,18 @@ def add_large_eye(home: Path) -> None:
     analyze_files(home / "large.jpg", home / "study", lean=True, jobs=1)
 
 
-def timed(what: str, work: Callable[[], object], program: psutil.Process) -> Row:
-    """The CPU time is that of the server and the browser together."""
+def timed(what: str, work: Callable[[], object], server: int) -> Row:
+    """The CPU time is that of the server and the browser together, and then the server's part."""
 
     def cpu() -> dict[int, float]:
-        return {child.pid: sum(child.cpu_times()[:2]) for child in program.children(recursive=True)}
+        children = psutil.Process().children(recursive=True)
+        return {child.pid: sum(child.cpu_times()[:2]) for child in children}
 
     started, used = time.perf_counter(), cpu()
     work()
-    seconds = sum(total - used.get(pid, 0) for pid, total in cpu().items())
-    return {"what": what, "s": time.perf_counter() - started, "CPU s": seconds}
+    spent = {pid: total - used.get(pid, 0) for pid, total in cpu().items()}
+    seconds = time.perf_counter() - started
+    return {"what": what, "s": seconds, "CPU s": sum(spent.values()), "server's": spent[server]}
 
 
 def steps(page: Page, link: str, study: Path) -> dict[str, Callable[[], object]]:
@@ -79,7 +85,7 @@ def steps(page: Page, link: str, study: Path) -> dict[str, Callable[[], object]]
         "open the eye of 12 megapixels": lambda: (page.fill("#filter", "large"), real_eye()),
         "swap a trunk's kind there": lambda: (page.keyboard.press("t"), saved("s")),
         "remove a vessel there": lambda: (page.keyboard.press("t"), saved("x")),
-        "set its disc, which traces anew": lambda: (page.keyboard.type("d."), saved("Enter")),
+        SET_DISC: lambda: (page.keyboard.type("d."), saved("Enter")),
         "open index.html": lambda: opened((study / "index.html").as_uri()),
     }
 
@@ -94,7 +100,11 @@ def review(study: Path) -> Iterator[Row]:
         try:
             link = server.stdout.readline().split()[-1]
             for what, step in steps(page, link, study).items():
-                row = timed(what, lambda s=step: (s(), page.evaluate(PAINTED)), psutil.Process())
+                goes = [
+                    timed(what, lambda s=step: (s(), page.evaluate(PAINTED)), server.pid)
+                    for _ in range(REPEATS.get(what, 1))
+                ]
+                row = sorted(goes, key=itemgetter("CPU s"))[len(goes) // 2]
                 yield row | {"server MB": psutil.Process(server.pid).memory_info().rss / 2**20}
         finally:
             server.kill()  # the study is thrown away, so its other tables need no writing
