@@ -19,7 +19,7 @@ from vesseltrace.review import upkeep as upkeep_module
 from vesseltrace.review.routes import Routes
 from vesseltrace.review.upkeep import Upkeep
 from vesseltrace.segmentation.models import model_path
-from vesseltrace.study import exporting, patching
+from vesseltrace.study import added_file, exporting, patching
 from vesseltrace.study.history import History, write_history
 from vesseltrace.study.listing import current_listing
 from vesseltrace.study.plan import plan_study
@@ -101,6 +101,7 @@ def test_memory_does_not_grow_with_the_study(tmp_path, monkeypatch, caplog):
         (spool, "PAGE_ITEMS", 2),
         (spool, "RUN_ITEMS", 25),
         (keyed, "PAGE_ITEMS", 4),
+        (added_file, "EYES_A_PIECE", 4),
         (exporting, "AT_A_TIME", 4),
         (patching, "START_HASHES", 4),
         (routes, "ROWS_A_PIECE", 4),

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import MutableMapping
+from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -16,6 +16,7 @@ from vesseltrace.on_disk.keyed import DiskDict
 # In the layout of `stored.to_json`, the first and the last line of one eye's cells.
 EYE_START, EYE_END = re.compile(rb'  ".*": {\r?\n'), re.compile(rb"  },?\r?\n")
 ENDING = "}\n}\n"  # of the cells, and of the document
+EYES_A_PIECE = 128  # are parsed together, which is quicker
 CELLS = TypeAdapter(dict[str, dict[str, str]])
 
 
@@ -48,14 +49,24 @@ def load_added(path: Path) -> AddedColumns:
 
 
 def _load_by_eye(path: Path) -> AddedColumns:
-    cells, rest = DiskDict[str, dict[str, str]](), list[bytes]()
+    rest = list[bytes]()
     with path.open("rb") as lines:
-        for line in lines:
-            if EYE_START.fullmatch(line):
-                inside = b"".join(takewhile(lambda line: not EYE_END.fullmatch(line), lines))
-                cells.update(CELLS.validate_python(json.loads(b"{%b%b}}" % (line, inside))))
-            else:
-                rest.append(line)
+        cells = DiskDict(_cells_in(_eyes_in(lines, rest)))
     added = stored.load(AddedColumns, path, b"".join(rest))
     cells.update(added.cells)
     return replace(added, cells=cells)
+
+
+def _eyes_in(lines: Iterator[bytes], rest: list[bytes]) -> Iterator[bytes]:
+    """The text of each eye's entry. Other lines are added to `rest`."""
+    for line in lines:
+        if EYE_START.fullmatch(line):
+            inside = takewhile(lambda line: not EYE_END.fullmatch(line), lines)
+            yield b"".join([line, *inside, b"}"])
+        else:
+            rest.append(line)
+
+
+def _cells_in(eyes: Iterator[bytes]) -> Iterator[tuple[str, dict[str, str]]]:
+    while entries := b",".join(islice(eyes, EYES_A_PIECE)):
+        yield from CELLS.validate_python(json.loads(b"{%b}" % entries)).items()

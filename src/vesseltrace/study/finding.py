@@ -42,30 +42,32 @@ def _walk(top: Path) -> Iterator[tuple[Path, Path]]:
 
     Folders that can't be read come last. `os.walk` would hold all of a folder's names in memory.
     """
-    seen, unreadable = DiskSet([real_path(top)]), Spool[Path]()
-
-    def below(folder: Path) -> Iterator[tuple[Path, Path]]:
-        try:
-            subfolders, files = _contents(folder)
-        except NoRoom:
-            raise
-        except OSError:
-            unreadable.append(folder)
-            return
-        wanted, home = Spool[str](), real_path(folder)
-        for name in in_order(subfolders):
-            real = real_path(folder / name)
-            is_ours = (name == KEPT and MANIFEST in files) or is_result_folder(real)
-            if real not in seen and not is_ours and not name.startswith((".", "__MACOSX")):
-                seen.add(real)
-                wanted.append(name)
-        for name in in_order(filter(_may_be_a_picture, files)):
-            yield folder / name, home / name
-        for name in wanted:
-            yield from below(folder / name)
-
-    yield from below(top)
+    unreadable = Spool[Path]()
+    yield from _below(top, DiskSet([real_path(top)]), unreadable)
     yield from ((folder, source_path(folder)) for folder in unreadable)
+
+
+def _below(
+    folder: Path, seen: DiskSet[Path], unreadable: Spool[Path]
+) -> Iterator[tuple[Path, Path]]:
+    try:
+        subfolders, files = _contents(folder)
+    except NoRoom:
+        raise
+    except OSError:
+        unreadable.append(folder)
+        return
+    wanted, home = Spool[str](), real_path(folder)
+    for name in in_order(subfolders):
+        real = real_path(folder / name)
+        is_ours = (name == KEPT and MANIFEST in files) or is_result_folder(real)
+        if real not in seen and not is_ours and not name.startswith((".", "__MACOSX")):
+            seen.add(real)
+            wanted.append(name)
+    for name in in_order(filter(_may_be_a_picture, files)):
+        yield folder / name, home / name
+    for name in wanted:
+        yield from _below(folder / name, seen, unreadable)
 
 
 def _contents(folder: Path) -> tuple[Spool[str], Spool[str]]:
