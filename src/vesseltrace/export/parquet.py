@@ -55,7 +55,9 @@ def _unguarded(column: pa.Array) -> pa.Array:
     """Without the apostrophes that keep a spreadsheet from running a cell."""
     if column.type != pa.string() or b"'" not in column.buffers()[-1].to_pybytes():
         return column
-    return pa.array([cell and as_typed(cell) for cell in column.to_pylist()], pa.string())
+    cells = column.to_pylist()
+    typed = [cell and as_typed(cell) for cell in cells]
+    return column if typed == cells else pa.array(typed, pa.string())  # which imports pandas
 
 
 def _encodable(name: str) -> str:

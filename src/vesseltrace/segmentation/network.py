@@ -174,7 +174,7 @@ class Network:
             picture, inside = cv2.flip(picture, 1), cv2.flip(inside.view(np.uint8), 1).view(bool)
         contrast = local_contrast(picture, inside, diameter)
         logits = self._run(part, contrast, flips or FLIPS[: self.model.views])
-        return np.ascontiguousarray(logits[..., ::-1] if mirror else logits)
+        return np.array([cv2.flip(plane, 1) for plane in logits] if mirror else logits)
 
     def _run(self, part: str, contrast: Array, flips: Flips) -> Array:
         height, width = contrast.shape[:2]
