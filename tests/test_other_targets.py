@@ -54,6 +54,7 @@ def test_a_resumed_training_equals_an_unbroken_one_and_its_export(eye, tmp_path,
 
     schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.seed, recipe.turns)
     broken = Trainer(untrained(), objective(shares, recipe), schedule)
+    broken.helpers = 2  # as beside a GPU
     for batch in islice(broken.batches(), 3):
         broken.advance(batch)
     broken.save(tmp_path / "resumed.npz")

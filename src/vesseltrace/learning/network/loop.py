@@ -72,6 +72,8 @@ class Trainer:
         self.network = network.train().to(device(), memory_format=torch.channels_last)
         torch.backends.cudnn.benchmark = True  # worth its search, as all batches have one shape
         self.draw = partial(_seeded, objective.draw, schedule.seed)
+        # A GPU would wait for each batch, so there the other cores draw them meanwhile.
+        self.helpers = thread_count() - 1 if device().type == "cuda" else 0
         self.average = torch.optim.swa_utils.AveragedModel(self.network, use_buffers=True)
         hidden = [weight for weight in network.parameters() if _is_hidden(weight)]
         normalised = is_normalised(network)
@@ -83,7 +85,7 @@ class Trainer:
         """Those of the remaining steps, on the network's device."""
         done, steps, turns = self.step, self.schedule.steps, self.schedule.turns
         numbers = range(done // turns, ceil(steps / turns))
-        for number, drawn in zip(numbers, _drawn_ahead(self.draw, numbers), strict=True):
+        for number, drawn in zip(numbers, _loaded(self.draw, numbers, self.helpers), strict=True):
             batch = [part.to(device(), non_blocking=True) for part in drawn]
             for turn in range(turns):
                 if done <= number * turns + turn < steps:
@@ -149,17 +151,14 @@ def _seeded(draw: Callable[[np.random.Generator], Batch], seed: int, number: int
     return draw(np.random.default_rng([seed, number]))
 
 
-def _drawn_ahead(draw: Callable[[int], Batch], numbers: range) -> Iterable[Batch]:
-    """A GPU would wait for each batch, so there the other cores draw them meanwhile."""
-    if device().type == "cpu":
-        return map(draw, numbers)
+def _loaded(draw: Callable[[int], Batch], numbers: range, helpers: int) -> Iterable[Batch]:
     batches: Iterable[Batch] = torch.utils.data.DataLoader(
         numbers,
         batch_size=None,
         collate_fn=draw,
-        num_workers=thread_count() - 1,
+        num_workers=helpers,
         worker_init_fn=_without_threads,
-        pin_memory=True,
+        pin_memory=device().type == "cuda",
     )
     return batches
 
