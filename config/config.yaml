@@ -65,7 +65,6 @@ network: # the target `network`
   # need about 16,000 steps, and are also taken where the model has learnt from this data set.
   start: general
   # The channels at each level of a network that starts from random weights, from fine to coarse.
-  # With four levels it works at half the size. Multiples of 16 run the fastest.
   widths: [16, 32, 64, 80, 96]
   recipe:
     steps: 9000
@@ -142,34 +141,19 @@ general: # the target `general`, which makes the shipped model
     labelled_calibres: [5, 6, 7.2]
     views: 1
     fine_views: 1
-  students: # smaller networks that learn to imitate those two, and then take their place
-    train: false # worth it after large `widths`, and wants a GPU
-    fine:
-      widths: [32, 48, 64, 80]
-      recipe:
-        steps: 20000
-        batch: 48
-        patch: 192
-        learning_rate: 0.003
-        other_cameras: 0.6
-        narrow_fields: 0.1
-        uneven_red: 0.25
-        margin: 0.25
-        kind_weight: 0.4
-        turns: 4
-    coarse:
-      widths: [32, 64, 80, 96]
-      recipe:
-        steps: 20000
-        batch: 48
-        patch: 224
-        learning_rate: 0.003
-        other_cameras: 0.8
-        narrow_fields: 0.25
-        uneven_red: 0.5
-        margin: 0.393
-        kind_weight: 1.5
-        turns: 4
+  slim: # at last, the fine network is pruned for speed, and learns to imitate its former self
+    widths: [16, 24, 40, 56, 64] # those of `widths` leave it as it is
+    recipe:
+      steps: 9000
+      batch: 4
+      patch: 192
+      learning_rate: 0.0007
+      other_cameras: 0.5
+      narrow_fields: 0.1
+      uneven_red: 0.25
+      margin: 0.25
+      kind_weight: 0.4
+      turns: 1
 
 landmarks: # the target `landmarks`, which makes the network for the disc, fovea and side
   data: null # a list of folders, labelled or not; docs/quality.md has their layout

@@ -19,6 +19,7 @@ from vesseltrace.segmentation.network import Blend
 
 pytestmark = pytest.mark.slow
 RECIPE = {"steps": 250, "batch": 2, "patch": 96}
+SLIM = {"widths": [8, 16, 16, 16, 16], "recipe": RECIPE | {"steps": 20}}
 
 
 def write_sheet(folder):
@@ -31,8 +32,7 @@ def write_sheet(folder):
     (folder / "own/clinic.csv").write_text("\n".join(lines))
 
 
-@pytest.mark.parametrize("widths", [(8, 16, 24, 32, 40), (16, 24, 32, 40)])
-def test_a_resumed_training_equals_an_unbroken_one_and_its_export(eye, tmp_path, widths):
+def test_a_resumed_training_equals_an_unbroken_one_and_its_export(eye, tmp_path):
     import torch
 
     from vesseltrace.learning.network.architecture import VesselNet
@@ -50,7 +50,7 @@ def test_a_resumed_training_equals_an_unbroken_one_and_its_export(eye, tmp_path,
 
     def untrained():
         torch.manual_seed(0)
-        return VesselNet(widths)
+        return VesselNet((8, 16, 24, 32, 40))
 
     schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.seed, recipe.turns)
     broken = Trainer(untrained(), objective(shares, recipe), schedule)
@@ -74,6 +74,30 @@ def test_a_resumed_training_equals_an_unbroken_one_and_its_export(eye, tmp_path,
     assert widened(batch).detach().numpy() == pytest.approx(expected, abs=1e-3)
 
 
+def test_pruning_loses_nothing_where_channels_are_unused():
+    import torch
+
+    from vesseltrace.learning.network.architecture import VesselNet, fold
+    from vesseltrace.learning.network.pruning import pruned
+
+    torch.manual_seed(0)
+    network = VesselNet((8,) * 5)
+    fold(network)
+    with torch.no_grad():
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.Conv2d):
+                torch.nn.init.kaiming_normal_(layer.weight)
+                if layer is not network.head:
+                    layer.weight[::2] = 0
+        patches, unseen = torch.randn(2, 32, 3, 64, 64)
+        expected = network(unseen)
+        errors = [
+            (pruned(network, (width,) * 5, patches)(unseen) - expected).std() / expected.std()
+            for width in (4, 2)
+        ]
+    assert errors[0] < 0.02 and errors[1] > 0.1
+
+
 def test_the_network_target(tmp_path):
     short = RECIPE | {"steps": 100}
     network = {"recipe": short, "coarse": {"recipe": short, "calibre": 5}}
@@ -92,6 +116,7 @@ def test_a_general_model_from_vessel_labels_alone_claims_no_kinds(tmp_path):
         "recipe": RECIPE,
         "diameters": [190],
         "working_diameters": [150, 190],
+        "slim": SLIM,
     }
     reproduce(tmp_path, {"general": general}, "general")
     found = api.analyze(
@@ -100,7 +125,7 @@ def test_a_general_model_from_vessel_labels_alone_claims_no_kinds(tmp_path):
     assert found.vessels.any() and found.tracing.kinds is None
 
 
-def test_a_general_model_learns_kinds_and_teaches_them_to_itself_and_to_students(tmp_path):
+def test_a_general_model_learns_kinds_and_teaches_them_to_itself(tmp_path):
     write_sheet(tmp_path)
     for number in range(4):
         artery, vein = np.moveaxis(draw_eye(200, 50 + number).artery_vein, 2, 0)
@@ -114,7 +139,6 @@ def test_a_general_model_learns_kinds_and_teaches_them_to_itself_and_to_students
         "calibre": 5,
         "labelled_calibres": [5],
     }
-    student = {"widths": [16, 16, 32, 32], "recipe": RECIPE | {"steps": 200}}
     general = {
         "data": "own/clinic.csv",
         "more_data": "more",
@@ -122,7 +146,7 @@ def test_a_general_model_learns_kinds_and_teaches_them_to_itself_and_to_students
         "diameters": [190],
         "working_diameters": [190],
         "coarse": coarse,
-        "students": {"train": True, "fine": student, "coarse": student},
+        "slim": SLIM,
     }
     run = (tmp_path, {"av": "av", "general": general}, "general", "--cores", "1")
     reproduce(*run)
@@ -130,10 +154,12 @@ def test_a_general_model_learns_kinds_and_teaches_them_to_itself_and_to_students
     assert len(list((results / "cache/examples/round_1/more").glob("*/"))) == 3
     model, eye = api.load_model(results / "models/general.onnx"), draw_eye(200, 99)
     assert model.model.trained_on == "CLINIC, MORE"
-    assert len(model.onnx) < (results / "cache/round_1.onnx").stat().st_size / 4
-    found, drawn = model.segment(eye.photograph, eye.fov).vessels, eye.artery_vein.any(axis=2)
-    assert overlap_scores(found, drawn)["f1"] > 0.75
-    coarse_alone = model.look(eye.photograph, eye.fov).blended(Blend(1, 0, 1))
+    views = model.look(eye.photograph, eye.fov)
+    full = api.load_model(results / "cache/round_1.onnx")
+    full_views = full.look(eye.photograph, eye.fov)
+    assert len(model.onnx) < 0.7 * len(full.onnx)
+    assert overlap_scores(views.fine[0] > 0, full_views.fine[0] > 0)["f1"] > 0.9
+    coarse_alone = views.blended(Blend(1, 0, 1))
     assert kind_accuracy(coarse_alone, kind_centrelines(eye.artery_vein, coarse_alone.frame)) > 0.7
     assert not finished_jobs(reproduce(*run).text)
 

@@ -48,7 +48,7 @@ Method = Literal["unary", "local_crf", "dense_crf", "dense_crf_tuned", "high_rec
 Share = Annotated[float, Field(gt=0, lt=1)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Calibre = Annotated[float, Field(ge=2, le=14)]
-Widths = Annotated[list[Annotated[int, Field(ge=4, le=1024)]], Field(min_length=4, max_length=5)]
+Widths = Annotated[list[Annotated[int, Field(ge=4, le=1024)]], Field(min_length=5, max_length=5)]
 Views = Literal[1, 2, 4]
 Diameter = Annotated[float, Field(ge=64, le=2000)]
 Bandwidth = Annotated[float, Field(ge=1)]
@@ -138,15 +138,9 @@ class SelfTaught(Coarse):
     labelled_share: Share
 
 
-class Student(Section):
+class Slim(Section):
     widths: Widths
     recipe: Recipe
-
-
-class Students(Section):
-    train: bool
-    fine: Student
-    coarse: Student
 
 
 class Network(Section):
@@ -169,7 +163,13 @@ class General(Network):
     validation: AbsolutePath | None
     working_diameters: Annotated[list[Diameter], Filled]
     coarse: SelfTaught
-    students: Students
+    slim: Slim
+
+    @model_validator(mode="after")
+    def _pruning_adds_nothing(self) -> Self:
+        if any(slim > full for slim, full in zip(self.slim.widths, self.widths, strict=True)):
+            raise ValueError("slim.widths must not exceed widths")
+        return self
 
 
 class Landmarks(Section):

@@ -1,9 +1,8 @@
 # The shipped model: the fine network, then the coarse one in rounds, then the blend of the two.
 # Round 0 trains on people's artery/vein labels. Each later one adds those of the round before.
-# With `students.train`, two smaller networks learn from those two before the blend.
+# Before the blend, the fine network is slimmed.
 
-GENERAL, COARSE, STUDENTS = CONFIG.general, CONFIG.general.coarse, CONFIG.general.students
-TRAINING_THREADS = 16 if STUDENTS.train else 2  # a GPU needs many cores to draw its patches
+GENERAL, COARSE, SLIM = CONFIG.general, CONFIG.general.coarse, CONFIG.general.slim
 
 
 def general_split(datasets):
@@ -32,11 +31,16 @@ def model_after(number):
     return "general/cache/fine.onnx" if number < 0 else f"general/cache/round_{number}.onnx"
 
 
+def last_round(w):
+    return model_after(len(COARSE.rounds) if fine_split().having("artery_vein") else -1)
+
+
 def last_model(w):
-    classifies = fine_split().having("artery_vein")
-    if STUDENTS.train:
-        return "general/cache/students/" + ("both.onnx" if classifies else "fine.onnx")
-    return model_after(len(COARSE.rounds) if classifies else -1)
+    return last_round(w) if SLIM.widths == GENERAL.widths else rules.slim_general.output.out
+
+
+def unlabelled(w):
+    return coarse_split().training[w.name]
 
 
 def to_teach(number):
@@ -89,7 +93,7 @@ rule train_general:
         out="general/cache/weights.onnx",
     log:
         logs("train", "general"),
-    threads: TRAINING_THREADS
+    threads: 2
     resources:
         **training_needs(GENERAL.recipe),
     params:
@@ -158,11 +162,52 @@ rule train_coarse:
         out="general/cache/round_{number}.onnx",
     log:
         logs("round_{number}", "general"),
-    threads: TRAINING_THREADS
+    threads: 2
     resources:
         **training_needs(COARSE.recipe, lambda w: round_changes(w).get("steps")),
     params:
         **step("network.train_coarse", round_training),
+    shell:
+        STEP
+
+
+rule unlabelled_examples:
+    output:
+        out=directory("general/cache/examples/unlabelled/{name}"),
+    log:
+        logs("examples/unlabelled_{name}", "general"),
+    wildcard_constraints:
+        name=r"\w+",
+    resources:
+        **needs(mb=(700, 0), seconds=(10, 0.5), size=lambda w: len(unlabelled(w))),
+    params:
+        **step(
+            "network.unlabelled_examples",
+            lambda w: {"samples": only_labels(unlabelled(w)), "diameters": GENERAL.diameters},
+        ),
+    shell:
+        STEP
+
+
+rule slim_general:
+    input:
+        model=last_round,
+        examples=rules.general_examples.output.out,
+        unlabelled=expand(
+            rules.unlabelled_examples.output.out, name=[dataset.name for dataset in RUN.more_data]
+        ),
+    output:
+        out="general/cache/slim.onnx",
+    log:
+        logs("slim", "general"),
+    threads: 2
+    resources:
+        **training_needs(SLIM.recipe, mb=4000),
+    params:
+        **step(
+            "network.slim",
+            lambda w: new_training("slim", SLIM) | {"labelled_share": COARSE.labelled_share},
+        ),
     shell:
         STEP
 

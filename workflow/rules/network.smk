@@ -80,11 +80,11 @@ def calibration(split, section, diameters, trained_on):
     }
 
 
-def training_needs(recipe, steps=lambda w: None):
+def training_needs(recipe, steps=lambda w: None, mb=2000):
     def megapixels(w):
         return (steps(w) or recipe.steps) * recipe.batch * recipe.patch**2 / 1e6
 
-    return needs(mb=(2000, 0), seconds=(60, 1.5), size=megapixels)
+    return needs(mb=(mb, 0), seconds=(60, 1.5), size=megapixels)
 
 
 rule network:

@@ -6,7 +6,7 @@ from pathlib import Path
 from vesseltrace.data.samples import Sample
 from vesseltrace.learning.network import lessons
 from vesseltrace.learning.network.course import Course, StoredNetwork
-from vesseltrace.learning.network.packing import with_coarse, with_settings
+from vesseltrace.learning.network.packing import with_coarse, with_fine, with_settings
 from vesseltrace.learning.network.recipe import Recipe
 from vesseltrace.learning.operating_point import best_blend, blend_scores, working_range
 from vesseltrace.reporting.tables import Table
@@ -60,11 +60,13 @@ def train_coarse(
     part = COARSE if Network.load(start).model.coarse else FINE
     shares = lessons.shares(examples, taught, labelled_share)
     coarse = Course(shares, recipe, StoredNetwork(start, part), wide=True).run(out.parent, code)
-    out.write_bytes(_joined(fine, coarse, view, fine_views))
+    alone = Network.load(fine)
+    model = replace(alone.model, views=fine_views, coarse=view)
+    out.write_bytes(with_settings(with_coarse(alone.onnx, coarse), model))
 
 
-def imitate_fine(
-    teacher: Path,
+def slim(
+    model: Path,
     examples: Path,
     labelled_share: float,
     recipe: Recipe,
@@ -73,29 +75,10 @@ def imitate_fine(
     out: Path,
     unlabelled: tuple[Path, ...] = (),
 ) -> None:
-    """A new network of these `widths` learns to answer as `teacher`'s fine one does."""
+    """`model`, with a fine network of these `widths` that has learnt to answer as its own does."""
     shares = lessons.shares(examples, unlabelled, labelled_share)
-    course = Course(shares, recipe, widths, teacher=StoredNetwork(teacher, FINE))
-    out.write_bytes(course.run(out.parent, code))
-
-
-def imitate_coarse(
-    teacher: Path,
-    fine: Path,
-    examples: Path,
-    labelled_share: float,
-    recipe: Recipe,
-    widths: list[int],
-    code: str,
-    out: Path,
-    taught: tuple[Path, ...] = (),
-) -> None:
-    """The same for `teacher`'s coarse network. `out` is a whole model, with the network `fine`."""
-    shares = lessons.shares(examples, taught, labelled_share)
-    course = Course(shares, recipe, widths, wide=True, teacher=StoredNetwork(teacher, COARSE))
-    settings = Network.load(teacher).model
-    assert settings.coarse is not None
-    out.write_bytes(_joined(fine, course.run(out.parent, code), settings.coarse, settings.views))
+    course = Course(shares, recipe, widths, teacher=StoredNetwork(model, FINE))
+    out.write_bytes(with_fine(model.read_bytes(), course.run(out.parent, code)))
 
 
 def calibrate(
@@ -145,12 +128,6 @@ def blend(
         f"offset of {chosen.vessel_offset}, and {chosen.kind_share} for their kinds."
     )
     Table(title, caption, scores, trained_on).write(csv, md)
-
-
-def _joined(fine: Path, coarse: bytes, view: CoarseView, fine_views: int) -> bytes:
-    alone = Network.load(fine)
-    model = replace(alone.model, views=fine_views, coarse=view)
-    return with_settings(with_coarse(alone.onnx, coarse), model)
 
 
 def _grouped(samples: list[Sample], groups: list[str]) -> dict[str, list[Sample]]:

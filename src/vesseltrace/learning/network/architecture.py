@@ -7,27 +7,22 @@ import torch
 from torch import nn
 
 LEVELS = 5  # from the input's own size to a sixteenth of it
-RESIDUAL_LEVELS = 2  # the coarsest ones, where a second convolution costs little
+PLAIN_LEVELS = 2  # below them, a second convolution costs little
 WIDE_DILATIONS = (2, 3)  # at the coarsest level: each output then sees most of the eye
 
 
-def convolution(
-    before: int, after: int, size: int = 3, stride: int = 1, dilation: int = 1
-) -> nn.Sequential:
-    padding = dilation * ((size - 1) // 2)
+def convolution(before: int, after: int, size: int = 3, stride: int = 1) -> nn.Sequential:
     return nn.Sequential(
-        nn.Conv2d(before, after, size, stride, padding, dilation, bias=False),
+        nn.Conv2d(before, after, size, stride, padding=(size - 1) // 2, bias=False),
         nn.BatchNorm2d(after),
         nn.ReLU(inplace=True),
     )
 
 
 class Residual(nn.Module):
-    def __init__(self, width: int, dilation: int = 1) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.body = nn.Sequential(
-            convolution(width, width, dilation=dilation), convolution(width, width)[:2]
-        )
+        self.body = nn.Sequential(convolution(width, width), convolution(width, width)[:2])
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         return torch.relu(features + self.body(features))
@@ -37,20 +32,16 @@ class VesselNet(nn.Module):
     """(N, 3, H, W) local contrast to three logits: vessel; artery and vein, given a vessel.
 
     H and W are multiples of 16. `widths` holds the channels at each level, from fine to coarse.
-    With four of them the finest level is left out: the network works at half the input's size,
-    and each of its last pixels gives four of the output's.
     """
 
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
         self.widths = widths
-        halved = len(widths) < LEVELS
-        self.stem = convolution(3, widths[0], 6, stride=2) if halved else convolution(3, widths[0])
-        plain_levels = len(widths) - 1 - RESIDUAL_LEVELS
+        self.stem = convolution(3, widths[0])
         self.down = nn.ModuleList(
             nn.Sequential(
                 convolution(fine, coarse, 2, stride=2),
-                convolution(coarse, coarse) if level < plain_levels else Residual(coarse),
+                convolution(coarse, coarse) if level < PLAIN_LEVELS else Residual(coarse),
             )
             for level, (fine, coarse) in enumerate(pairwise(widths))
         )
@@ -60,19 +51,17 @@ class VesselNet(nn.Module):
             nn.Conv2d(coarse, fine, 1, bias=False) for fine, coarse in pairwise(widths)
         )
         self.up = nn.ModuleList(convolution(width, width) for width in widths[:-1])
-        self.head = nn.ConvTranspose2d(widths[0], 3, 2, 2) if halved else nn.Conv2d(widths[0], 3, 1)
+        self.head = nn.Conv2d(widths[0], 3, 1)
 
     def widen(self) -> None:
-        """Let the network see further. Its outputs stay the same until it is trained."""
-        folded = not is_normalised(self)
+        """Let a folded network see further. Its outputs stay the same until it is trained."""
         for dilation in WIDE_DILATIONS:
-            block = Residual(self.widths[-1], dilation)
-            first, *_ = (layer for layer in block.modules() if isinstance(layer, nn.Conv2d))
-            *_, last = (layer for layer in block.modules() if isinstance(layer, nn.BatchNorm2d))
+            block = Residual(self.widths[-1])
+            fold(block)
+            first, second = (layer for layer in block.modules() if isinstance(layer, nn.Conv2d))
+            first.dilation = first.padding = (dilation, dilation)
             nn.init.kaiming_normal_(first.weight)
-            nn.init.zeros_(last.weight)
-            if folded:
-                fold(block)
+            nn.init.zeros_(second.weight)
             self.wide_context.append(block)
 
     def forward(self, contrast: torch.Tensor) -> torch.Tensor:
@@ -85,10 +74,6 @@ class VesselNet(nn.Module):
             features = self.up[level](skips[level] + coarse)
         logits: torch.Tensor = self.head(features)
         return logits
-
-
-def is_normalised(network: nn.Module) -> bool:
-    return any(isinstance(layer, nn.BatchNorm2d) for layer in network.modules())
 
 
 def fold(network: nn.Module) -> None:

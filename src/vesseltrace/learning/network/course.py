@@ -18,7 +18,8 @@ class StoredNetwork:
 class Course:
     shares: Mapping[Path, float]  # each example's folder, and its share of the patches
     recipe: Recipe
-    start: StoredNetwork | list[int]  # the network to go on from, or the widths of a new one
+    # The network to go on from, or the widths of a new one: random, or pruned from the teacher.
+    start: StoredNetwork | list[int]
     wide: bool = False  # whether it is widened first, unless it already is
     teacher: StoredNetwork | None = None  # imitated in place of the examples' labels
 
@@ -28,17 +29,21 @@ class Course:
 
         from vesseltrace.learning.network.architecture import VesselNet
         from vesseltrace.learning.network.export import from_onnx, to_onnx
-        from vesseltrace.learning.network.training import train
+        from vesseltrace.learning.network.training import slimmed, train
 
         def opened(stored: StoredNetwork) -> VesselNet:
             return from_onnx(stored.model.read_bytes(), stored.part)
 
         torch.manual_seed(self.recipe.seed)
-        start = self.start
-        network = opened(start) if isinstance(start, StoredNetwork) else VesselNet(start)
+        teacher = opened(self.teacher) if self.teacher else None
+        if isinstance(self.start, StoredNetwork):
+            network = opened(self.start)
+        elif teacher:
+            network = slimmed(teacher, self.start, self.shares, self.recipe)
+        else:
+            network = VesselNet(self.start)
         if self.wide and not network.wide_context:
             network.widen()
-        teacher = opened(self.teacher) if self.teacher else None
         checkpoint = folder / f"checkpoint_{self._name(code)}.npz"
         return to_onnx(train(network, self.shares, self.recipe, checkpoint, teacher))
 

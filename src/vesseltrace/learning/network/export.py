@@ -34,9 +34,8 @@ def from_onnx(model: bytes, part: str = "") -> VesselNet:
         tensor.name.replace("weight_bias", "bias"): torch.tensor(onnx.numpy_helper.to_array(tensor))
         for tensor in onnx.load_model_from_string(model).graph.initializer
     }
-    narrowing = (f"{part}narrow.{level}.weight" for level in range(LEVELS - 1))
-    steps = [weights[name].shape[:2] for name in narrowing if name in weights]  # (fine, coarse)
-    network = VesselNet([steps[0][0], *(coarse for _, coarse in steps)])
+    entries = ["stem.0", *(f"down.{level}.0.0" for level in range(LEVELS - 1))]
+    network = VesselNet([len(weights[f"{part}{entry}.weight"]) for entry in entries])
     fold(network)
     if any(name.startswith(f"{part}wide_context") for name in weights):
         network.widen()

@@ -13,7 +13,6 @@ import numpy as np
 import torch
 
 from vesseltrace.files import atomic
-from vesseltrace.learning.network.architecture import is_normalised
 from vesseltrace.learning.network.muon import Muon
 from vesseltrace.threads import thread_count
 
@@ -76,7 +75,7 @@ class Trainer:
         self.helpers = thread_count() - 1 if device().type == "cuda" else 0
         self.average = torch.optim.swa_utils.AveragedModel(self.network, use_buffers=True)
         hidden = [weight for weight in network.parameters() if _is_hidden(weight)]
-        normalised = is_normalised(network)
+        normalised = any(isinstance(layer, torch.nn.BatchNorm2d) for layer in network.modules())
         self.muon = Muon(hidden, [_step_sizes(weight.detach(), normalised) for weight in hidden])
         others = [weight for weight in network.parameters() if not _is_hidden(weight)]
         self.adam = torch.optim.AdamW(others, weight_decay=0, fused=True)

@@ -1,6 +1,7 @@
 """Training a vessel network on patches of stored examples."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,10 @@ from vesseltrace.learning.network.examples import Example
 from vesseltrace.learning.network.loop import Batch, Objective, Schedule, device, fit
 from vesseltrace.learning.network.losses import imitation_loss, label_loss
 from vesseltrace.learning.network.patches import draw_patch
+from vesseltrace.learning.network.pruning import pruned
 from vesseltrace.learning.network.recipe import Recipe
+
+PRUNING_PATCHES = 48  # at the coarsest level they give several pixels for each weight of a filter
 
 
 def train(
@@ -29,6 +33,15 @@ def train(
     """
     schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.seed, recipe.turns)
     return fit(network, objective(shares, recipe, teacher), schedule, checkpoint)
+
+
+def slimmed(
+    teacher: VesselNet, widths: Sequence[int], shares: Mapping[Path, float], recipe: Recipe
+) -> VesselNet:
+    """The teacher, pruned to `widths` on patches like those of its training."""
+    draw = objective(shares, replace(recipe, batch=PRUNING_PATCHES)).draw
+    contrast, _ = draw(np.random.default_rng(recipe.seed))
+    return pruned(teacher, widths, contrast.float())
 
 
 def objective(
