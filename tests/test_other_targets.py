@@ -9,7 +9,6 @@ from runs import ONE_MODEL, TINY, configured, finished_jobs, reproduce, save, wr
 
 import vesseltrace as api
 from vesseltrace.data.synthetic import draw_eye
-from vesseltrace.evaluation.pixels import overlap_scores
 from vesseltrace.eye.frame import Frame
 from vesseltrace.learning.network.examples import Labels, make_example
 from vesseltrace.learning.network.recipe import Recipe
@@ -158,7 +157,7 @@ def test_a_general_model_learns_kinds_and_teaches_them_to_itself(tmp_path):
     full = api.load_model(results / "cache/round_1.onnx")
     full_views = full.look(eye.photograph, eye.fov)
     assert len(model.onnx) < 0.7 * len(full.onnx)
-    assert overlap_scores(views.fine[0] > 0, full_views.fine[0] > 0)["f1"] > 0.9
+    assert np.corrcoef(views.fine[0].ravel(), full_views.fine[0].ravel())[0, 1] > 0.9
     coarse_alone = views.blended(Blend(1, 0, 1))
     assert kind_accuracy(coarse_alone, kind_centrelines(eye.artery_vein, coarse_alone.frame)) > 0.7
     assert not finished_jobs(reproduce(*run).text)
