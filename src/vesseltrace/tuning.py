@@ -10,7 +10,7 @@ import platform
 
 # Python looks for cycles after every 700 new objects, which is a sixth of the time of importing.
 NEW_OBJECTS_A_COLLECTION = 50_000
-M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
+M_TRIM_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
 KEPT_BYTES = 2**30  # of freed memory; more than a large photograph needs
 
 
@@ -22,3 +22,4 @@ def tune_process() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(M_MMAP_MAX, 0)
         mallopt(M_TRIM_THRESHOLD, KEPT_BYTES)
+        mallopt(M_ARENA_MAX, 1)  # or each of the review's threads would keep as much

@@ -31,12 +31,12 @@ def model_after(number):
     return "general/cache/fine.onnx" if number < 0 else f"general/cache/round_{number}.onnx"
 
 
-def last_round(w):
+def after_all_rounds(w):
     return model_after(len(COARSE.rounds) if fine_split().having("artery_vein") else -1)
 
 
 def last_model(w):
-    return last_round(w) if SLIM.widths == GENERAL.widths else rules.slim_general.output.out
+    return after_all_rounds(w) if SLIM.widths == GENERAL.widths else rules.slim_general.output.out
 
 
 def unlabelled(w):
@@ -191,7 +191,7 @@ rule unlabelled_examples:
 
 rule slim_general:
     input:
-        model=last_round,
+        model=after_all_rounds,
         examples=rules.general_examples.output.out,
         unlabelled=expand(
             rules.unlabelled_examples.output.out, name=[dataset.name for dataset in RUN.more_data]

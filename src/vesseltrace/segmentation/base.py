@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from vesseltrace.arrays import Array, Mask, Photograph
@@ -18,8 +19,12 @@ class Segmenter(Protocol):
 
 
 def sigmoid(log_odds: Array) -> Array:
-    """float32 probabilities. By tanh, which doesn't overflow."""
-    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2), np.float32)
+    """float32 probabilities. OpenCV's `exp` is thrice as quick as NumPy's without AVX-512."""
+    against = np.negative(log_odds, dtype=np.float32, order="C")
+    row = against.reshape(1, -1)
+    cv2.exp(row, row)
+    against += 1
+    return np.reciprocal(against, out=against)
 
 
 def ranked_around(mask: Mask, log_odds: Array) -> Array:
