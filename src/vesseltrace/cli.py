@@ -188,6 +188,9 @@ def _analyze(options: argparse.Namespace) -> int:
 
 
 def _review(options: argparse.Namespace) -> int:
+    from vesseltrace.tuning import share_one_heap
+
+    share_one_heap()  # before a library starts a thread
     from vesseltrace.review.serving import serve
 
     serve(options.study, options.port, open_browser=not options.no_browser)

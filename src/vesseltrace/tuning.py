@@ -1,4 +1,4 @@
-"""Settings for a process that does nothing but analyse photographs: the command, or its worker.
+"""Settings for a process of our own: the command, or its worker.
 
 They are never made in a program that only imports the package.
 """
@@ -17,9 +17,16 @@ KEPT_BYTES = 2**30  # of freed memory; more than a large photograph needs
 def tune_process() -> None:
     gc.set_threshold(NEW_OBJECTS_A_COLLECTION)
     atexit.register(gc.freeze)  # or Python would search all that was imported for garbage, to exit
+    # glibc would hand each large array back to the system, which clears it again for the next.
+    _set_malloc(M_MMAP_MAX, 0)
+    _set_malloc(M_TRIM_THRESHOLD, KEPT_BYTES)
+
+
+def share_one_heap() -> None:
+    """For a server. glibc would give each thread a heap, which grows to a large eye's needs."""
+    _set_malloc(M_ARENA_MAX, 1)
+
+
+def _set_malloc(option: int, value: int) -> None:
     if platform.libc_ver()[0] == "glibc":
-        # It would hand each large array back to the system, which clears it again for the next.
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(M_MMAP_MAX, 0)
-        mallopt(M_TRIM_THRESHOLD, KEPT_BYTES)
-        mallopt(M_ARENA_MAX, 1)  # or each of the review's threads would keep as much
+        ctypes.CDLL(None).mallopt(option, value)
