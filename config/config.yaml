@@ -76,7 +76,6 @@ network: # the target `network`
     uneven_red: 0 # the share whose red varies from place to place, or is overexposed
     margin: 0.25 # of a patch, by which its centre stays inside the photograph
     kind_weight: 0.4 # of the loss for arteries and veins, against that for vessels
-    turns: 1 # the steps that each batch serves, turned anew; a GPU outruns the drawing of patches
   validation_share: 0.15
   diameters: [760] # FOV diameters to train at
   views: 4 # mirrored copies averaged when it is applied: 1, 2 or 4
@@ -91,7 +90,6 @@ network: # the target `network`
       uneven_red: 0.25
       margin: 0.393
       kind_weight: 1.5
-      turns: 1
     calibre: 8 # pixels across the main veins, in the view that it is given
     labelled_calibres: [6.2, 7.4, 8.8] # the same, measured on the labels, in its examples
     views: 4
@@ -113,7 +111,6 @@ general: # the target `general`, which makes the shipped model
     uneven_red: 0
     margin: 0.25
     kind_weight: 0.4
-    turns: 1
   validation_share: 0.1
   diameters: [560, 740, 980]
   working_diameters: [540, 640, 760, 900, 1080] # tried on the validation images
@@ -129,7 +126,6 @@ general: # the target `general`, which makes the shipped model
       uneven_red: 0
       margin: 0.393
       kind_weight: 1.5
-      turns: 1
     # Then each round labels up to this many photographs of each data set anew (null is all), and
     # trains on with these changes to the recipe.
     rounds:
@@ -153,7 +149,6 @@ general: # the target `general`, which makes the shipped model
       uneven_red: 0.25
       margin: 0.25
       kind_weight: 0.4
-      turns: 1
 
 landmarks: # the target `landmarks`, which makes the network for the disc, fovea and side
   data: null # a list of folders, labelled or not; docs/quality.md has their layout

@@ -43,15 +43,14 @@ def test_a_resumed_training_equals_an_unbroken_one_and_its_export(eye, tmp_path)
     frame = Frame.around(eye.fov, (200, 200))
     make_example(eye.photograph, eye.fov, labels, frame, 200).save(tmp_path / "example")
     shares = {tmp_path / "example": 1}
-    settings = {"steps": 7, "batch": 2, "patch": 64, "turns": 2}
-    settings |= {"narrow_fields": 0.5, "uneven_red": 0.5}
+    settings = {"steps": 6, "batch": 2, "patch": 64, "narrow_fields": 0.5, "uneven_red": 0.5}
     recipe = Recipe(**configured({}).general.recipe.model_dump() | settings, seed=0)
 
     def untrained():
         torch.manual_seed(0)
         return VesselNet((8, 16, 24, 32, 40))
 
-    schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.seed, recipe.turns)
+    schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.seed)
     broken = Trainer(untrained(), objective(shares, recipe), schedule)
     broken.helpers = 2  # as beside a GPU
     for batch in islice(broken.batches(), 3):

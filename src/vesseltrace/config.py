@@ -115,7 +115,6 @@ class Recipe(Section):
     narrow_fields: Fraction
     uneven_red: Fraction
     kind_weight: NonNegativeFloat
-    turns: Annotated[int, Field(ge=1, le=4)]
 
 
 class Round(Section):

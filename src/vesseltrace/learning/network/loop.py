@@ -1,11 +1,10 @@
-"""The training loop. A batch is seeded by its number, so a resumed run equals an unbroken one."""
+"""The training loop. Each step is seeded by its number, so a resumed run equals an unbroken one."""
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from math import ceil
 from pathlib import Path
 
 import cv2
@@ -42,7 +41,6 @@ class Schedule:
     steps: int
     learning_rate: float
     seed: int
-    turns: int = 1  # the steps that each batch serves, with its pictures a quarter turn apart
 
     def rate(self, step: int) -> float:
         progress = step / self.steps
@@ -69,7 +67,6 @@ class Trainer:
     def __init__(self, network: torch.nn.Module, objective: Objective, schedule: Schedule) -> None:
         self.objective, self.schedule, self.step = objective, schedule, 0
         self.network = network.train().to(device(), memory_format=torch.channels_last)
-        torch.backends.cudnn.benchmark = True  # worth its search, as all batches have one shape
         self.draw = partial(_seeded, objective.draw, schedule.seed)
         # A GPU would wait for each batch, so there the other cores draw them meanwhile.
         self.helpers = thread_count() - 1 if device().type == "cuda" else 0
@@ -82,13 +79,16 @@ class Trainer:
 
     def batches(self) -> Iterator[Batch]:
         """Those of the remaining steps, on the network's device."""
-        done, steps, turns = self.step, self.schedule.steps, self.schedule.turns
-        numbers = range(done // turns, ceil(steps / turns))
-        for number, drawn in zip(numbers, _loaded(self.draw, numbers, self.helpers), strict=True):
-            batch = [part.to(device(), non_blocking=True) for part in drawn]
-            for turn in range(turns):
-                if done <= number * turns + turn < steps:
-                    yield [_turned(part, turn) for part in batch]
+        loader = torch.utils.data.DataLoader(
+            range(self.step, self.schedule.steps),
+            batch_size=None,
+            collate_fn=self.draw,
+            num_workers=self.helpers,
+            worker_init_fn=_without_threads,
+            pin_memory=device().type == "cuda",
+        )
+        for batch in loader:
+            yield [part.to(device(), non_blocking=True) for part in batch]
 
     def advance(self, batch: Batch) -> torch.Tensor:
         """Take one step, and return its loss."""
@@ -146,24 +146,8 @@ def fit(
     return trainer.average.module.cpu().eval()
 
 
-def _seeded(draw: Callable[[np.random.Generator], Batch], seed: int, number: int) -> Batch:
-    return draw(np.random.default_rng([seed, number]))
-
-
-def _loaded(draw: Callable[[int], Batch], numbers: range, helpers: int) -> Iterable[Batch]:
-    batches: Iterable[Batch] = torch.utils.data.DataLoader(
-        numbers,
-        batch_size=None,
-        collate_fn=draw,
-        num_workers=helpers,
-        worker_init_fn=_without_threads,
-        pin_memory=device().type == "cuda",
-    )
-    return batches
-
-
-def _turned(pictures: torch.Tensor, quarters: int) -> torch.Tensor:
-    return pictures.rot90(quarters, (2, 3)).contiguous(memory_format=torch.channels_last)
+def _seeded(draw: Callable[[np.random.Generator], Batch], seed: int, step: int) -> Batch:
+    return draw(np.random.default_rng([seed, step]))
 
 
 def _without_threads(_worker: int) -> None:

@@ -15,4 +15,3 @@ class Recipe:
     narrow_fields: float
     uneven_red: float
     kind_weight: float
-    turns: int

@@ -31,7 +31,7 @@ def train(
 
     `shares` holds each example's folder and its share of the patches.
     """
-    schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.seed, recipe.turns)
+    schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.seed)
     return fit(network, objective(shares, recipe, teacher), schedule, checkpoint)
 
 
