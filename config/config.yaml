@@ -138,9 +138,9 @@ general: # the target `general`, which makes the shipped model
     views: 1
     fine_views: 1
   slim: # at last, the fine network is pruned for speed, and learns to imitate its former self
-    widths: [16, 24, 40, 56, 64] # those of `widths` leave it as it is
+    widths: [16, 24, 40, 56, 64] # those of `general.widths` leave it as it is
     recipe:
-      steps: 9000
+      steps: 10000
       batch: 4
       patch: 192
       learning_rate: 0.0007

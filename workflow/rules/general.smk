@@ -43,19 +43,11 @@ def unlabelled(w):
     return coarse_split().training[w.name]
 
 
-def to_teach(number):
+def to_teach(w):
     """The photographs that this round labels, by data set."""
-    if int(number) == 0:
+    if int(w.number) == 0:
         return {}
-    return coarse_split().to_teach(COARSE.rounds[int(number) - 1].photographs, CONFIG.seed)
-
-
-def taught_in(number):
-    return expand(rules.taught_examples.output.out, name=to_teach(number), number=number)
-
-
-def fine_calibration(w):
-    return calibration(fine_split(), GENERAL, GENERAL.working_diameters, titles(RUN.general))
+    return coarse_split().to_teach(COARSE.rounds[int(w.number) - 1].photographs, CONFIG.seed)
 
 
 def round_changes(w):
@@ -114,7 +106,12 @@ rule calibrate_general:
     resources:
         **needs(mb=(1500, 0), seconds=(150, 0), size=lambda w: 0),
     params:
-        **step("network.calibrate", fine_calibration),
+        **step(
+            "network.calibrate",
+            lambda w: calibration(
+                fine_split(), GENERAL, GENERAL.working_diameters, titles(RUN.general)
+            ),
+        ),
     shell:
         STEP
 
@@ -142,11 +139,11 @@ rule taught_examples:
     wildcard_constraints:
         name=r"\w+",
     resources:
-        **needs(mb=(1000, 0), seconds=(10, 1), size=lambda w: len(to_teach(w.number)[w.name])),
+        **needs(mb=(1000, 0), seconds=(10, 1), size=lambda w: len(to_teach(w)[w.name])),
     params:
         **step(
             "network.taught_examples",
-            lambda w: {"samples": only_labels(to_teach(w.number)[w.name], "label")},
+            lambda w: {"samples": only_labels(to_teach(w)[w.name], "label")},
         ),
     shell:
         STEP
@@ -157,7 +154,7 @@ rule train_coarse:
         fine=model_after(-1),
         start=lambda w: model_after(int(w.number) - 1),
         examples=rules.general_coarse_examples.output.out,
-        taught=lambda w: taught_in(w.number),
+        taught=lambda w: expand(rules.taught_examples.output.out, name=to_teach(w), **w),
     output:
         out="general/cache/round_{number}.onnx",
     log:
