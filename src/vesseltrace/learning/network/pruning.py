@@ -22,8 +22,8 @@ TINY = 1e-9
 def pruned(network: VesselNet, widths: Sequence[int], patches: torch.Tensor) -> VesselNet:
     """Keep the channels that best stand for all, and fit the weights anew by least squares.
 
-    `network` is folded and not widened. Each convolution is fitted on what the narrower ones
-    before it give, so it makes up for their errors too.
+    `network` is folded. Each convolution is fitted on what the narrower ones before it give, so
+    it makes up for their errors too.
     """
     inputs, outputs = _recorded(network, patches)
     names = {layer: name for name, layer in _convolutions(network).items()}
@@ -33,6 +33,8 @@ def pruned(network: VesselNet, widths: Sequence[int], patches: torch.Tensor) -> 
         kept |= {names[writer]: channels for writer in writers}
     narrow = VesselNet(widths)
     fold(narrow)
+    if network.wide_context:
+        narrow.widen()
     with torch.no_grad(), ExitStack() as hooks:
         for name, layer in _convolutions(narrow).items():
             fit = partial(_fit, outputs[name][:, kept[name]])
@@ -55,7 +57,8 @@ def _channel_groups(network: VesselNet) -> Iterator[tuple[int, list[nn.Conv2d], 
     coarsest = len(rising)
     for level, stage in enumerate([network.stem, *network.down]):
         blocks = [block for block in stage.modules() if isinstance(block, Residual)]
-        blocks += [network.context] * (level == coarsest)
+        if level == coarsest:
+            blocks += [network.context, *network.wide_context]
         first, *others = _convolutions(stage).values()
         writers = [first]
         for block in blocks:
@@ -106,11 +109,11 @@ def _most_telling(features: torch.Tensor, weight: torch.Tensor, count: int) -> l
 
 def _fit(wanted: torch.Tensor, layer: nn.Conv2d, given: tuple[torch.Tensor]) -> None:
     """Set the weights with which the layer best turns `given` into `wanted`."""
+    unfold = nn.Unfold(layer.kernel_size, layer.dilation, layer.padding, layer.stride)
     gram = products = torch.zeros((), dtype=torch.float64)
     pairs = zip(given[0].split(PATCHES_AT_A_TIME), wanted.split(PATCHES_AT_A_TIME), strict=True)
     for inputs, outputs in pairs:
-        unfolded = nn.functional.unfold(inputs, layer.kernel_size, 1, layer.padding, layer.stride)
-        windows = unfolded.transpose(1, 2).flatten(0, 1)
+        windows = unfold(inputs).transpose(1, 2).flatten(0, 1)
         if layer.bias is not None:
             windows = nn.functional.pad(windows, (0, 1), value=1)
         gram = gram + (windows.T @ windows).double()
