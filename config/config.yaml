@@ -64,8 +64,6 @@ network: # the target `network`
   # The model that training goes on from: `general`, a file, or null for random weights. Those
   # need about 16,000 steps, and are also taken where the model has learnt from this data set.
   start: general
-  # The channels at each level of a network that starts from random weights, from fine to coarse.
-  widths: [16, 32, 64, 80, 96]
   recipe:
     steps: 9000
     batch: 4
@@ -100,7 +98,6 @@ general: # the target `general`, which makes the shipped model
   data: null # a list; training and test images alike are trained on
   more_data: null # folders of photographs with any labels or none, for the coarse network
   validation: null # a data set from another camera; only its training half is read
-  widths: [16, 32, 64, 80, 96]
   recipe:
     steps: 30000
     batch: 4
@@ -137,18 +134,6 @@ general: # the target `general`, which makes the shipped model
     labelled_calibres: [5, 6, 7.2]
     views: 1
     fine_views: 1
-  slim: # at last, the fine network is pruned for speed, and learns to imitate its former self
-    widths: [16, 24, 40, 56, 64] # those of `general.widths` leave it as it is
-    recipe:
-      steps: 10000
-      batch: 4
-      patch: 192
-      learning_rate: 0.0007
-      other_cameras: 0.5
-      narrow_fields: 0.1
-      uneven_red: 0.25
-      margin: 0.25
-      kind_weight: 0.4
 
 landmarks: # the target `landmarks`, which makes the network for the disc, fovea and side
   data: null # a list of folders, labelled or not; docs/quality.md has their layout

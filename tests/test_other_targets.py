@@ -1,7 +1,5 @@
 """The targets beyond the default run. They need the `train` extra."""
 
-from itertools import islice
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,7 +16,6 @@ from vesseltrace.segmentation.network import Blend
 
 pytestmark = pytest.mark.slow
 RECIPE = {"steps": 250, "batch": 2, "patch": 96}
-SLIM = {"widths": [8, 16, 16, 16, 16], "recipe": RECIPE | {"steps": 20}}
 
 
 def write_sheet(folder):
@@ -37,7 +34,7 @@ def test_a_resumed_training_equals_an_unbroken_one_and_its_export(eye, tmp_path)
     from vesseltrace.learning.network.architecture import VesselNet
     from vesseltrace.learning.network.export import from_onnx, to_onnx
     from vesseltrace.learning.network.loop import Schedule, Trainer
-    from vesseltrace.learning.network.training import objective, train
+    from vesseltrace.learning.network.training import patch_loss, train
 
     labels = Labels(eye.artery_vein.any(axis=2), eye.artery_vein)
     frame = Frame.around(eye.fov, (200, 200))
@@ -45,20 +42,13 @@ def test_a_resumed_training_equals_an_unbroken_one_and_its_export(eye, tmp_path)
     shares = {tmp_path / "example": 1}
     settings = {"steps": 6, "batch": 2, "patch": 64, "narrow_fields": 0.5, "uneven_red": 0.5}
     recipe = Recipe(**configured({}).general.recipe.model_dump() | settings, seed=0)
-
-    def untrained():
-        torch.manual_seed(0)
-        return VesselNet((8, 16, 24, 32, 40))
-
-    schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.seed)
-    broken = Trainer(untrained(), objective(shares, recipe), schedule)
-    broken.helpers = 2  # as beside a GPU
-    for batch in islice(broken.batches(), 3):
-        broken.advance(batch)
+    torch.manual_seed(0)
+    broken = Trainer(VesselNet(), patch_loss(shares, recipe), Schedule(6, recipe.learning_rate, 0))
+    for _ in range(3):
+        broken.advance()
     broken.save(tmp_path / "resumed.npz")
     resumed, whole = (
-        train(untrained(), shares, recipe, tmp_path / f"{name}.npz")
-        for name in ("resumed", "whole")
+        train(shares, recipe, tmp_path / f"{name}.npz") for name in ("resumed", "whole")
     )
     batch = torch.randn(1, 3, 48, 80)
     expected = whole(batch).detach().numpy()
@@ -70,30 +60,6 @@ def test_a_resumed_training_equals_an_unbroken_one_and_its_export(eye, tmp_path)
     widened.widen()
     assert all(weight.requires_grad for weight in widened.parameters())
     assert widened(batch).detach().numpy() == pytest.approx(expected, abs=1e-3)
-
-
-def test_pruning_loses_nothing_where_channels_are_unused():
-    import torch
-
-    from vesseltrace.learning.network.architecture import VesselNet, fold
-    from vesseltrace.learning.network.pruning import pruned
-
-    torch.manual_seed(0)
-    network = VesselNet((8,) * 5)
-    fold(network)
-    with torch.no_grad():
-        for layer in network.modules():
-            if isinstance(layer, torch.nn.Conv2d):
-                torch.nn.init.kaiming_normal_(layer.weight)
-                if layer is not network.head:
-                    layer.weight[::2] = 0
-        patches, unseen = torch.randn(2, 32, 3, 64, 64)
-        expected = network(unseen)
-        errors = [
-            (pruned(network, (width,) * 5, patches)(unseen) - expected).std() / expected.std()
-            for width in (4, 2)
-        ]
-    assert errors[0] < 0.02 and errors[1] > 0.1
 
 
 def test_the_network_target(tmp_path):
@@ -114,7 +80,6 @@ def test_a_general_model_from_vessel_labels_alone_claims_no_kinds(tmp_path):
         "recipe": RECIPE,
         "diameters": [190],
         "working_diameters": [150, 190],
-        "slim": SLIM,
     }
     reproduce(tmp_path, {"general": general}, "general")
     found = api.analyze(
@@ -144,7 +109,6 @@ def test_a_general_model_learns_kinds_and_teaches_them_to_itself(tmp_path):
         "diameters": [190],
         "working_diameters": [190],
         "coarse": coarse,
-        "slim": SLIM,
     }
     run = (tmp_path, {"av": "av", "general": general}, "general", "--cores", "1")
     reproduce(*run)
@@ -152,12 +116,7 @@ def test_a_general_model_learns_kinds_and_teaches_them_to_itself(tmp_path):
     assert len(list((results / "cache/examples/round_1/more").glob("*/"))) == 3
     model, eye = api.load_model(results / "models/general.onnx"), draw_eye(200, 99)
     assert model.model.trained_on == "CLINIC, MORE"
-    views = model.look(eye.photograph, eye.fov)
-    full = api.load_model(results / "cache/round_1.onnx")
-    full_views = full.look(eye.photograph, eye.fov)
-    assert len(model.onnx) < 0.7 * len(full.onnx)
-    assert np.corrcoef(views.fine[0].ravel(), full_views.fine[0].ravel())[0, 1] > 0.9
-    coarse_alone = views.blended(Blend(1, 0, 1))
+    coarse_alone = model.look(eye.photograph, eye.fov).blended(Blend(1, 0, 1))
     assert kind_accuracy(coarse_alone, kind_centrelines(eye.artery_vein, coarse_alone.frame)) > 0.7
     assert not finished_jobs(reproduce(*run).text)
 

@@ -48,7 +48,6 @@ Method = Literal["unary", "local_crf", "dense_crf", "dense_crf_tuned", "high_rec
 Share = Annotated[float, Field(gt=0, lt=1)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Calibre = Annotated[float, Field(ge=2, le=14)]
-Widths = Annotated[list[Annotated[int, Field(ge=4, le=1024)]], Field(min_length=5, max_length=5)]
 Views = Literal[1, 2, 4]
 Diameter = Annotated[float, Field(ge=64, le=2000)]
 Bandwidth = Annotated[float, Field(ge=1)]
@@ -137,13 +136,7 @@ class SelfTaught(Coarse):
     labelled_share: Share
 
 
-class Slim(Section):
-    widths: Widths
-    recipe: Recipe
-
-
 class Network(Section):
-    widths: Widths
     recipe: Recipe
     validation_share: Share
     diameters: Annotated[list[Diameter], Filled, AfterValidator(_distinct)]
@@ -162,13 +155,6 @@ class General(Network):
     validation: AbsolutePath | None
     working_diameters: Annotated[list[Diameter], Filled]
     coarse: SelfTaught
-    slim: Slim
-
-    @model_validator(mode="after")
-    def _pruning_adds_nothing(self) -> Self:
-        if any(slim > full for slim, full in zip(self.slim.widths, self.widths, strict=True)):
-            raise ValueError("slim.widths must not exceed widths")
-        return self
 
 
 class Landmarks(Section):

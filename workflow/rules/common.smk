@@ -23,7 +23,6 @@ NEEDS_TORCH = (
     "train_network_coarse",
     "train_general",
     "train_coarse",
-    "slim_general",
     "train_landmarks",
 )
 # The methods that a search chooses. `network_crf` is the search of the method `network`.

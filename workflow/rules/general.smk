@@ -1,8 +1,7 @@
 # The shipped model: the fine network, then the coarse one in rounds, then the blend of the two.
 # Round 0 trains on people's artery/vein labels. Each later one adds those of the round before.
-# Before the blend, the fine network is slimmed.
 
-GENERAL, COARSE, SLIM = CONFIG.general, CONFIG.general.coarse, CONFIG.general.slim
+GENERAL, COARSE = CONFIG.general, CONFIG.general.coarse
 
 
 def general_split(datasets):
@@ -31,16 +30,8 @@ def model_after(number):
     return "general/cache/fine.onnx" if number < 0 else f"general/cache/round_{number}.onnx"
 
 
-def after_all_rounds(w):
-    return model_after(len(COARSE.rounds) if fine_split().having("artery_vein") else -1)
-
-
 def last_model(w):
-    return after_all_rounds(w) if SLIM.widths == GENERAL.widths else rules.slim_general.output.out
-
-
-def unlabelled(w):
-    return coarse_split().training[w.name]
+    return model_after(len(COARSE.rounds) if fine_split().having("artery_vein") else -1)
 
 
 def to_teach(w):
@@ -89,7 +80,7 @@ rule train_general:
     resources:
         **training_needs(GENERAL.recipe),
     params:
-        **step("network.train", lambda w: new_training("train", GENERAL)),
+        **step("network.train", lambda w: training("train", GENERAL.recipe)),
     shell:
         STEP
 
@@ -164,47 +155,6 @@ rule train_coarse:
         **training_needs(COARSE.recipe, lambda w: round_changes(w).get("steps")),
     params:
         **step("network.train_coarse", round_training),
-    shell:
-        STEP
-
-
-rule unlabelled_examples:
-    output:
-        out=directory("general/cache/examples/unlabelled/{name}"),
-    log:
-        logs("examples/unlabelled_{name}", "general"),
-    wildcard_constraints:
-        name=r"\w+",
-    resources:
-        **needs(mb=(700, 0), seconds=(10, 0.5), size=lambda w: len(unlabelled(w))),
-    params:
-        **step(
-            "network.unlabelled_examples",
-            lambda w: {"samples": only_labels(unlabelled(w)), "diameters": GENERAL.diameters},
-        ),
-    shell:
-        STEP
-
-
-rule slim_general:
-    input:
-        model=after_all_rounds,
-        examples=rules.general_examples.output.out,
-        unlabelled=expand(
-            rules.unlabelled_examples.output.out, name=[dataset.name for dataset in RUN.more_data]
-        ),
-    output:
-        out="general/cache/slim.onnx",
-    log:
-        logs("slim", "general"),
-    threads: 2
-    resources:
-        **training_needs(SLIM.recipe, mb=4000),
-    params:
-        **step(
-            "network.slim",
-            lambda w: new_training("slim", SLIM) | {"labelled_share": COARSE.labelled_share},
-        ),
     shell:
         STEP
 

@@ -53,10 +53,6 @@ def training(function, recipe, seed=CONFIG.seed, **changes):
     }
 
 
-def new_training(function, section):
-    return training(function, section.recipe) | {"widths": section.widths}
-
-
 def coarse_training(section, seed=CONFIG.seed, **changes):
     return training("train_coarse", section.recipe, seed, **changes) | {
         "view": {"calibre": section.calibre, "views": section.views},
@@ -80,11 +76,11 @@ def calibration(split, section, diameters, trained_on):
     }
 
 
-def training_needs(recipe, steps=lambda w: None, mb=2000):
+def training_needs(recipe, steps=lambda w: None):
     def megapixels(w):
         return (steps(w) or recipe.steps) * recipe.batch * recipe.patch**2 / 1e6
 
-    return needs(mb=(mb, 0), seconds=(60, 1.5), size=megapixels)
+    return needs(mb=(2000, 0), seconds=(60, 1.5), size=megapixels)
 
 
 rule network:
@@ -118,7 +114,7 @@ rule train_network:
     resources:
         **training_needs(NETWORK.recipe),
     params:
-        **step("network.train", lambda w: new_training("train", NETWORK) | own_start(w)),
+        **step("network.train", lambda w: training("train", NETWORK.recipe) | own_start(w)),
     shell:
         STEP
 

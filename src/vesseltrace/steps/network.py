@@ -1,12 +1,13 @@
 """Training the networks, and fitting what is stored with them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from vesseltrace.data.samples import Sample
+from vesseltrace.files import digest
 from vesseltrace.learning.network import lessons
-from vesseltrace.learning.network.course import Course, StoredNetwork
-from vesseltrace.learning.network.packing import with_coarse, with_fine, with_settings
+from vesseltrace.learning.network.packing import with_coarse, with_settings
 from vesseltrace.learning.network.recipe import Recipe
 from vesseltrace.learning.operating_point import best_blend, blend_scores, working_range
 from vesseltrace.reporting.tables import Table
@@ -25,23 +26,9 @@ def taught_examples(teacher: Path, samples: list[Sample], out: Path) -> None:
     lessons.write_taught(Network.load(teacher), samples, out)
 
 
-def unlabelled_examples(samples: list[Sample], diameters: list[float], out: Path) -> None:
-    lessons.write_unlabelled(samples, diameters, out)
-
-
-def train(
-    examples: Path,
-    recipe: Recipe,
-    widths: list[int],
-    code: str,
-    out: Path,
-    start: Path | None = None,
-) -> None:
-    """From `start`'s fine network, or from random weights in a network of these `widths`."""
-    course = Course(
-        lessons.shares(examples), recipe, StoredNetwork(start, FINE) if start else widths
-    )
-    out.write_bytes(course.run(out.parent, code))
+def train(examples: Path, recipe: Recipe, code: str, out: Path, start: Path | None = None) -> None:
+    """From `start`'s fine network, or from random weights."""
+    out.write_bytes(_trained(lessons.shares(examples), recipe, code, out.parent, start))
 
 
 def train_coarse(
@@ -57,28 +44,12 @@ def train_coarse(
     labelled_share: float = 1.0,
 ) -> None:
     """Go on from `start`'s coarse network, or from its fine one. `out` is a whole model."""
-    part = COARSE if Network.load(start).model.coarse else FINE
+    before, alone = Network.load(start), Network.load(fine)
     shares = lessons.shares(examples, taught, labelled_share)
-    coarse = Course(shares, recipe, StoredNetwork(start, part), wide=True).run(out.parent, code)
-    alone = Network.load(fine)
+    part = COARSE if before.model.coarse else FINE
+    coarse = _trained(shares, recipe, code, out.parent, start, part, wide=True)
     model = replace(alone.model, views=fine_views, coarse=view)
     out.write_bytes(with_settings(with_coarse(alone.onnx, coarse), model))
-
-
-def slim(
-    model: Path,
-    examples: Path,
-    labelled_share: float,
-    recipe: Recipe,
-    widths: list[int],
-    code: str,
-    out: Path,
-    unlabelled: tuple[Path, ...] = (),
-) -> None:
-    """`model`, with a fine network of these `widths` that has learnt to answer as its own does."""
-    shares = lessons.shares(examples, unlabelled, labelled_share)
-    course = Course(shares, recipe, widths, teacher=StoredNetwork(model, FINE))
-    out.write_bytes(with_fine(model.read_bytes(), course.run(out.parent, code)))
 
 
 def calibrate(
@@ -128,6 +99,25 @@ def blend(
         f"offset of {chosen.vessel_offset}, and {chosen.kind_share} for their kinds."
     )
     Table(title, caption, scores, trained_on).write(csv, md)
+
+
+def _trained(
+    shares: Mapping[Path, float],
+    recipe: Recipe,
+    code: str,
+    folder: Path,
+    start: Path | None = None,
+    part: str = FINE,
+    wide: bool = False,
+) -> bytes:
+    """The checkpoint is named by all that shapes it, so a changed run never resumes an old one."""
+    from vesseltrace.learning.network import export, training  # only these need PyTorch
+
+    files = [file for example in shares for file in sorted(example.iterdir())]
+    settings = repr((recipe, list(shares.values()), part, wide))
+    checkpoint = folder / f"checkpoint_{digest([code, settings, start or '', *files])}.npz"
+    weights = start.read_bytes() if start else None
+    return export.to_onnx(training.train(shares, recipe, checkpoint, weights, part, wide))
 
 
 def _grouped(samples: list[Sample], groups: list[str]) -> dict[str, list[Sample]]:

@@ -9,20 +9,20 @@ import torch
 from vesseltrace.arrays import Array
 from vesseltrace.learning.landmarks.augmentation import draw_view
 from vesseltrace.learning.landmarks.examples import Example
-from vesseltrace.learning.network.loop import Batch, outputs
+from vesseltrace.learning.network.loop import outputs
 
 CLOSE_UP_SHARE = 0.375
 SYNTHETIC_SHARE = 0.03
 MAP_WEIGHTS = (0.25, 0.25, 0.06, 0.7)  # disc, fovea, outline, side: each then counts about alike
 
 
-class Views:
+class Objective:
     def __init__(self, examples: Sequence[Example], batch: int) -> None:
         self.examples = [example for example in examples if example.disc is not None]
         self.close_ups = np.arange(batch) < CLOSE_UP_SHARE * batch
         self.chances = {close_up: _chances(self.examples, close_up) for close_up in (False, True)}
 
-    def draw(self, rng: np.random.Generator) -> Batch:
+    def __call__(self, network: torch.nn.Module, rng: np.random.Generator) -> torch.Tensor:
         views = []
         for close_up in self.close_ups.tolist():
             index = rng.choice(len(self.examples), p=self.chances[close_up])
@@ -31,13 +31,11 @@ class Views:
             torch.from_numpy(np.stack(part)).permute(0, 3, 1, 2)
             for part in zip(*views, strict=True)
         )
-        return contrast, targets, weights * torch.tensor(MAP_WEIGHTS)[:, None, None]
-
-
-def loss(network: torch.nn.Module, batch: Batch) -> torch.Tensor:
-    contrast, targets, weights = batch
-    entropy = torch.nn.functional.binary_cross_entropy_with_logits
-    return entropy(outputs(network, contrast), targets, weights, reduction="sum") / len(contrast)
+        weights = weights * torch.tensor(MAP_WEIGHTS)[:, None, None]
+        entropy = torch.nn.functional.binary_cross_entropy_with_logits
+        return entropy(outputs(network, contrast).cpu(), targets, weights, reduction="sum") / len(
+            views
+        )
 
 
 def _chances(examples: Sequence[Example], close_up: bool) -> Array:

@@ -16,8 +16,8 @@ from vesseltrace.data.landmark_folders import LandmarkSample
 from vesseltrace.errors import InputError
 from vesseltrace.learning.landmarks.architecture import LandmarkNet
 from vesseltrace.learning.landmarks.examples import load_example, self_labelled, synthetic_example
-from vesseltrace.learning.landmarks.objective import Views, loss
-from vesseltrace.learning.network.loop import Objective, Schedule, fit
+from vesseltrace.learning.landmarks.objective import Objective
+from vesseltrace.learning.network.loop import Schedule, fit
 
 log = logging.getLogger(__name__)
 
@@ -46,9 +46,8 @@ def train(samples: Sequence[LandmarkSample], recipe: Recipe, checkpoints: Path) 
 
     for number, steps in enumerate(recipe.rounds):
         examples = [self_labelled(example, apply) for example in given] if number else given
-        views = Views(examples, recipe.batch)
-        log.info("round %d: %d of %d photographs", number + 1, len(views.examples), len(given))
+        objective = Objective(examples, recipe.batch)
+        log.info("round %d: %d of %d photographs", number + 1, len(objective.examples), len(given))
         schedule = Schedule(steps, recipe.learning_rate, recipe.seed + number)
-        checkpoint = checkpoints / f"round_{number + 1}.npz"
-        network = fit(network, Objective(views.draw, loss), schedule, checkpoint)
+        network = fit(network, objective, schedule, checkpoints / f"round_{number + 1}.npz")
     return network

@@ -1,13 +1,11 @@
 """A narrow, deep U-Net: most of its weights sit at coarse scales, where they cost little."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import torch
 from torch import nn
 
-LEVELS = 5  # from the input's own size to a sixteenth of it
-PLAIN_LEVELS = 2  # below them, a second convolution costs little
+WIDTHS = (16, 32, 64, 80, 96)  # multiples of 16 fill ONNX Runtime's vector blocks
 WIDE_DILATIONS = (2, 3)  # at the coarsest level: each output then sees most of the eye
 
 
@@ -31,32 +29,31 @@ class Residual(nn.Module):
 class VesselNet(nn.Module):
     """(N, 3, H, W) local contrast to three logits: vessel; artery and vein, given a vessel.
 
-    H and W are multiples of 16. `widths` holds the channels at each level, from fine to coarse.
+    H and W are multiples of 16.
     """
 
-    def __init__(self, widths: Sequence[int]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.widths = widths
-        self.stem = convolution(3, widths[0])
+        self.stem = convolution(3, WIDTHS[0])
         self.down = nn.ModuleList(
             nn.Sequential(
                 convolution(fine, coarse, 2, stride=2),
-                convolution(coarse, coarse) if level < PLAIN_LEVELS else Residual(coarse),
+                convolution(coarse, coarse) if level < 2 else Residual(coarse),
             )
-            for level, (fine, coarse) in enumerate(pairwise(widths))
+            for level, (fine, coarse) in enumerate(pairwise(WIDTHS))
         )
-        self.context = Residual(widths[-1])
+        self.context = Residual(WIDTHS[-1])
         self.wide_context = nn.Sequential()
         self.narrow = nn.ModuleList(
-            nn.Conv2d(coarse, fine, 1, bias=False) for fine, coarse in pairwise(widths)
+            nn.Conv2d(coarse, fine, 1, bias=False) for fine, coarse in pairwise(WIDTHS)
         )
-        self.up = nn.ModuleList(convolution(width, width) for width in widths[:-1])
-        self.head = nn.Conv2d(widths[0], 3, 1)
+        self.up = nn.ModuleList(convolution(width, width) for width in WIDTHS[:-1])
+        self.head = nn.Conv2d(WIDTHS[0], 3, 1)
 
     def widen(self) -> None:
         """Let a folded network see further. Its outputs stay the same until it is trained."""
         for dilation in WIDE_DILATIONS:
-            block = Residual(self.widths[-1])
+            block = Residual(WIDTHS[-1])
             fold(block)
             first, second = (layer for layer in block.modules() if isinstance(layer, nn.Conv2d))
             first.dilation = first.padding = (dilation, dilation)

@@ -3,7 +3,7 @@
 import onnx
 import torch
 
-from vesseltrace.learning.network.architecture import LEVELS, VesselNet, fold
+from vesseltrace.learning.network.architecture import VesselNet, fold
 from vesseltrace.segmentation.network import STRIDE
 
 
@@ -34,8 +34,7 @@ def from_onnx(model: bytes, part: str = "") -> VesselNet:
         tensor.name.replace("weight_bias", "bias"): torch.tensor(onnx.numpy_helper.to_array(tensor))
         for tensor in onnx.load_model_from_string(model).graph.initializer
     }
-    entries = ["stem.0", *(f"down.{level}.0.0" for level in range(LEVELS - 1))]
-    network = VesselNet([len(weights[f"{part}{entry}.weight"]) for entry in entries])
+    network = VesselNet()
     fold(network)
     if any(name.startswith(f"{part}wide_context") for name in weights):
         network.widen()

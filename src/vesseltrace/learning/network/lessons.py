@@ -1,7 +1,6 @@
 """Which examples each network learns from, and how often."""
 
 from collections.abc import Sequence
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -25,15 +24,6 @@ def write_fine(samples: Sequence[Sample], diameters: Sequence[float], folder: Pa
             frame = Frame.around(fov, (diameter, diameter))
             example = make_example(photograph, fov, labels, frame, frame.diameter)
             example.save(folder / f"{number:06}_{diameter}")
-
-
-def write_unlabelled(samples: Sequence[Sample], diameters: Sequence[float], folder: Path) -> None:
-    """An example of each photograph, for imitating a teacher. The diameters take turns."""
-    for number, (sample, diameter) in enumerate(zip(samples, cycle(diameters))):
-        photograph, fov = load_photograph(sample)
-        frame = Frame.around(fov, (diameter, diameter))
-        example = make_example(photograph, fov, Labels(np.zeros_like(fov)), frame, frame.diameter)
-        example.save(folder / f"{number:06}")
 
 
 def write_coarse(samples: Sequence[Sample], calibres: Sequence[float], folder: Path) -> None:
@@ -60,12 +50,12 @@ def write_taught(teacher: Network, samples: Sequence[Sample], folder: Path) -> N
         example.save(folder / f"{number:06}")
 
 
-def shares(own: Path, others: Sequence[Path] = (), own_share: float = 1.0) -> dict[Path, float]:
-    """Each example's share of the patches. `others` holds a folder for each further data set.
+def shares(own: Path, taught: Sequence[Path] = (), own_share: float = 1.0) -> dict[Path, float]:
+    """Each example's share of the patches. `taught` holds a folder for each data set.
 
     A data set counts by the root of its size, so that one camera doesn't drown the others.
     """
-    sets = [sorted(folder.glob("*/")) for folder in others]
+    sets = [sorted(folder.glob("*/")) for folder in taught]
     total = sum(len(examples) ** 0.5 for examples in sets)
     own_examples = sorted(own.glob("*/"))
     return dict.fromkeys(own_examples, (own_share if sets else 1) / len(own_examples)) | {

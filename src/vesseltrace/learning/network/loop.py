@@ -2,18 +2,15 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 
 from vesseltrace.files import atomic
 from vesseltrace.learning.network.muon import Muon
-from vesseltrace.threads import thread_count
 
 log = logging.getLogger(__name__)
 
@@ -27,13 +24,8 @@ NORMALISED_STEP = 0.2  # as large as AdamW's steps, so that both optimisers shar
 # Without batch normalisation a filter's size matters, so its steps are in proportion to it.
 RELATIVE_STEP, SMALLEST_STEP = 3.0, 0.05
 
-Batch = Sequence[torch.Tensor]
-
-
-@dataclass(frozen=True)
-class Objective:
-    draw: Callable[[np.random.Generator], Batch]  # may run in another process
-    loss: Callable[[torch.nn.Module, Batch], torch.Tensor]  # gets the batch on the network's device
+Loss = Callable[[torch.nn.Module, np.random.Generator], torch.Tensor]
+"""Draws one batch with the generator, and gives the network's loss on it."""
 
 
 @dataclass(frozen=True)
@@ -48,28 +40,23 @@ class Schedule:
         return self.learning_rate * min(rising, 1.0, LAST_RATE + (1 - progress) / COOLING_SHARE)
 
 
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def outputs(network: torch.nn.Module, inputs: torch.Tensor) -> torch.Tensor:
-    """Apply the network, in bfloat16 where the hardware has it."""
-    on_gpu = inputs.is_cuda
+def outputs(network: torch.nn.Module, batch: torch.Tensor) -> torch.Tensor:
+    """Apply the network on its own device, in bfloat16 where the hardware has it."""
+    device = next(network.parameters()).device
+    on_gpu = device.type == "cuda"
     bfloat16 = torch.cuda.is_bf16_supported() if on_gpu else torch.cpu._is_avx512_bf16_supported()
-    with torch.autocast(inputs.device.type, torch.bfloat16, enabled=bfloat16):
-        result: torch.Tensor = network(inputs)
+    with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
+        result: torch.Tensor = network(batch.to(device))
     return result.float().contiguous()
 
 
 class Trainer:
     """Muon for the hidden convolutions, and AdamW for the other weights."""
 
-    def __init__(self, network: torch.nn.Module, objective: Objective, schedule: Schedule) -> None:
-        self.objective, self.schedule, self.step = objective, schedule, 0
-        self.network = network.train().to(device(), memory_format=torch.channels_last)
-        self.draw = partial(_seeded, objective.draw, schedule.seed)
-        # A GPU would wait for each batch, so there the other cores draw them meanwhile.
-        self.helpers = thread_count() - 1 if device().type == "cuda" else 0
+    def __init__(self, network: torch.nn.Module, loss: Loss, schedule: Schedule) -> None:
+        self.loss, self.schedule, self.step = loss, schedule, 0
+        device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.network = network.train().to(device, memory_format=torch.channels_last)
         self.average = torch.optim.swa_utils.AveragedModel(self.network, use_buffers=True)
         hidden = [weight for weight in network.parameters() if _is_hidden(weight)]
         normalised = any(isinstance(layer, torch.nn.BatchNorm2d) for layer in network.modules())
@@ -77,23 +64,10 @@ class Trainer:
         others = [weight for weight in network.parameters() if not _is_hidden(weight)]
         self.adam = torch.optim.AdamW(others, weight_decay=0, fused=True)
 
-    def batches(self) -> Iterator[Batch]:
-        """Those of the remaining steps, on the network's device."""
-        loader = torch.utils.data.DataLoader(
-            range(self.step, self.schedule.steps),
-            batch_size=None,
-            collate_fn=self.draw,
-            num_workers=self.helpers,
-            worker_init_fn=_without_threads,
-            pin_memory=device().type == "cuda",
-        )
-        for batch in loader:
-            yield [part.to(device(), non_blocking=True) for part in batch]
-
-    def advance(self, batch: Batch) -> torch.Tensor:
+    def advance(self) -> float:
         """Take one step, and return its loss."""
         schedule, rate = self.schedule, self.schedule.rate(self.step)
-        loss = self.objective.loss(self.network, batch)
+        loss = self.loss(self.network, np.random.default_rng([schedule.seed, self.step]))
         self.network.zero_grad()
         loss.backward()
         self.muon.step(rate, WEIGHT_DECAY)
@@ -103,7 +77,7 @@ class Trainer:
         self.step += 1
         if (averaging and self.step % AVERAGE_EVERY == 0) or self.step == schedule.steps:
             self.average.update_parameters(self.network)
-        return loss.detach()
+        return float(loss.detach())
 
     def _state(self) -> dict[str, torch.Tensor]:
         """Every tensor that training changes, by name and without copying."""
@@ -116,11 +90,11 @@ class Trainer:
 
     def save(self, path: Path) -> None:
         arrays = {name: value.cpu().numpy() for name, value in self._state().items()}
-        with atomic(path) as unfinished:
-            np.savez(unfinished, allow_pickle=False, step=self.step, **arrays)
+        with atomic(path) as partial:
+            np.savez(partial, allow_pickle=False, step=self.step, **arrays)
 
     def resume(self, path: Path) -> None:
-        self.advance(next(self.batches()))  # AdamW makes its state on the first step
+        self.advance()  # AdamW makes its state on the first step
         with np.load(path) as saved:
             for name, value in self._state().items():
                 value.copy_(torch.from_numpy(saved[name]))
@@ -128,30 +102,21 @@ class Trainer:
 
 
 def fit(
-    network: torch.nn.Module, objective: Objective, schedule: Schedule, checkpoint: Path
+    network: torch.nn.Module, loss: Loss, schedule: Schedule, checkpoint: Path
 ) -> torch.nn.Module:
     """Train `network`, going on from `checkpoint` if it exists. It is rewritten every minute."""
-    trainer = Trainer(network, objective, schedule)
+    trainer = Trainer(network, loss, schedule)
     if checkpoint.exists():
         trainer.resume(checkpoint)
         log.info("resuming at step %d", trainer.step)
     saved, losses = time.monotonic(), []
-    for batch in trainer.batches():
-        losses.append(trainer.advance(batch))
+    while trainer.step < schedule.steps:
+        losses.append(trainer.advance())
         if time.monotonic() - saved > SAVE_EVERY or trainer.step == schedule.steps:
             trainer.save(checkpoint)
-            mean = torch.stack(losses).mean().item()
-            log.info("step %d of %d: loss %.4f", trainer.step, schedule.steps, mean)
+            log.info("step %d of %d: loss %.4f", trainer.step, schedule.steps, np.mean(losses))
             saved, losses = time.monotonic(), []
     return trainer.average.module.cpu().eval()
-
-
-def _seeded(draw: Callable[[np.random.Generator], Batch], seed: int, step: int) -> Batch:
-    return draw(np.random.default_rng([seed, step]))
-
-
-def _without_threads(_worker: int) -> None:
-    cv2.setNumThreads(0)
 
 
 def _is_hidden(weight: torch.Tensor) -> bool:

@@ -17,12 +17,12 @@ Generator = np.random.Generator
 
 
 def draw_patch(example: Example, recipe: Recipe, rng: Generator) -> tuple[Array, Array]:
-    """Contrast (patch, patch, 3), and targets (patch, patch, 6) as in `Example`."""
+    """Contrast (patch, patch, 3), and targets (patch, patch, 6) from 0 to 1."""
     size = recipe.patch
     contrast, targets = _cut(example, size, round(recipe.margin * size), rng)
     if recipe.narrow_fields and rng.random() < recipe.narrow_fields:
         targets *= _aperture(size, rng)[..., None]
-    inside = without_rim(targets[..., FOV] > 127).astype(np.float32)
+    inside = without_rim(targets[..., FOV] > 0.5).astype(np.float32)
     strong = rng.random() < recipe.other_cameras
     if rng.random() < (0.45 if strong else 0.15):
         contrast += _lesions(size, rng)
@@ -68,7 +68,7 @@ def _cut(example: Example, size: int, margin: int, rng: Generator) -> tuple[Arra
 
     planes = [warp(plane, cv2.INTER_LINEAR) for plane in cv2.split(example.targets[window])]
     contrast = warp(example.contrast[window].astype(np.float32), cv2.INTER_CUBIC)
-    return contrast, cv2.merge(planes)
+    return contrast, cv2.merge(planes) * np.float32(1 / 255)
 
 
 def _aperture(size: int, rng: Generator) -> Array:
@@ -123,10 +123,10 @@ def _aberrate(contrast: Array, rng: Generator) -> Array:
 
 def _defocus(contrast: Array, targets: Array, sigma: float) -> tuple[Array, Array]:
     """People draw a thick, blurred vessel as wide as it looks, and a thin one with one stroke."""
-    spread = cv2.GaussianBlur(targets[..., VESSEL] / np.float32(255), (0, 0), max(sigma, 1.2))
+    spread = cv2.GaussianBlur(targets[..., VESSEL], (0, 0), max(sigma, 1.2))
     thick = cv2.dilate(spread, np.ones((5, 5), np.uint8)) > 0.8
     widened = (0.5 + 4 * (spread - 0.45 + 0.15 * min(sigma, 1.2))).clip(0, 1) * thick
-    targets[..., VESSEL] = np.maximum(targets[..., VESSEL], np.rint(255 * widened))
+    targets[..., VESSEL] = np.maximum(targets[..., VESSEL], widened)
     return cv2.GaussianBlur(contrast, (0, 0), sigma) * np.float32(1 + sigma / 4), targets
 
 
