@@ -1,4 +1,4 @@
-"""Reviewing the synthetic study of the suite `scale`, with 200,000 photographs, in Chromium.
+"""Reviewing the synthetic study of the suite `scale`, at its largest size, in Chromium.
 
 Corrections are timed on its real eye, and on that photograph enlarged to 12 megapixels.
 """
